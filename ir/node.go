@@ -1,0 +1,147 @@
+// Package ir represents formulas in index notation.
+//
+// A Node is a scalar formula of some free axes, so it stands for a whole array
+// and its size does not grow with the array's. Anything that binds an axis (a
+// sum, a scan, a stored array) is a closed Tensor that nodes read through
+// OpLoad. Substitution therefore never captures an axis, and formulas that
+// differ only in the names of bound axes are the same node.
+//
+// Nodes are immutable, hash-consed and simplified as a Graph builds them.
+// Eval is the plain evaluator that defines their meaning.
+package ir
+
+import "slices"
+
+// Axis is an index that runs over 0..Len-1. Axes are compared by identity.
+type Axis struct {
+	Name string // for display only
+	Len  int
+	id   int
+}
+
+// Var is an array supplied from outside: a parameter, an action or some state.
+type Var struct {
+	Name  string
+	Shape []int // empty for a scalar
+	id    int
+}
+
+// Size returns the number of entries.
+func (v *Var) Size() int { return Size(v.Shape) }
+
+// Env gives variables their entries, in row-major order.
+type Env map[*Var][]float64
+
+// Func is a function of scalars that the host supplies.
+type Func struct {
+	Name string
+	Eval func(args []float64) float64
+	// Partial returns the derivative in the k-th argument, the same Func on
+	// every call.
+	Partial func(k int) *Func
+}
+
+// Node is a scalar formula of its free axes. Equal formulas of one Graph are
+// the same pointer. Its fields must not be changed.
+//
+// Indices count from 0. Reading outside an array gives an unspecified number,
+// which is harmless in the untaken branch of an OpSelect.
+type Node struct {
+	Op     Op
+	Args   []*Node
+	Value  float64 // for OpConst
+	Axis   *Axis   // for OpIota
+	Var    *Var    // for OpInput
+	Tensor *Tensor // for OpLoad
+	Func   *Func   // for OpCall
+	Axes   []*Axis // the free axes, oldest first
+	ID     int     // greater than the ID of everything the node reads
+	// Partial reports whether the node may be infinite or undefined although
+	// its inputs are finite.
+	Partial bool
+	depth   int
+	shape   uint64 // a hash that ignores which axes are used
+	affine  bool   // a whole combination of positions and a whole constant
+}
+
+// Depth returns the length of the longest chain of nodes below n, through tensors.
+func (n *Node) Depth() int { return n.depth }
+
+// Kind says how a tensor's entries come from its body.
+type Kind uint8
+
+// The kinds of tensor. The scans and Scatter are guarded folds that cost no
+// more than one pass over the body; Graph.Reduce finds them by itself.
+const (
+	Map     Kind = iota // the body itself, computed once
+	Fold                // the body reduced over the one axis j of Over
+	Before              // at p on the last axis, the fold of j < p; p runs to j's length inclusive
+	After               // likewise, the fold of j >= p
+	Others              // at p on the last axis, the fold of j != p
+	Scatter             // at p on the last axis, the fold over all of Over where Key == p
+)
+
+// Tensor is a closed array formula. Every kind is the reduction of Body over
+// Over where Graph.Guard holds, which is all that most passes need to know.
+// Tensors share their axes with one another, and never with other formulas.
+type Tensor struct {
+	Kind Kind
+	Op   Op      // the reduction; OpAdd, over no axes, for Map
+	Axes []*Axis // one for each index of a load
+	Over []*Axis // the reduced axes
+	Body *Node
+	Key  *Node // for Scatter
+	id   int
+}
+
+// Array is a formula with its axes in order. The body need not use every axis.
+type Array struct {
+	Axes []*Axis
+	Body *Node
+}
+
+// Scalar returns the array of no axes that holds n.
+func Scalar(n *Node) Array { return Array{Body: n} }
+
+// Shape returns the lengths of the array's axes.
+func (a Array) Shape() []int { return Lens(a.Axes) }
+
+// Lens returns the length of each axis.
+func Lens(axes []*Axis) []int {
+	lens := make([]int, len(axes))
+	for k, a := range axes {
+		lens[k] = a.Len
+	}
+	return lens
+}
+
+// Volume returns the number of positions that the axes have together.
+func Volume(axes []*Axis) int { return Size(Lens(axes)) }
+
+// Size returns the number of entries of an array of that shape. It saturates
+// rather than overflows.
+func Size(shape []int) int {
+	const huge = 1 << 62
+	size := 1
+	for _, n := range shape {
+		if n > 0 && size > huge/n {
+			size = huge
+		} else {
+			size *= n
+		}
+	}
+	return size
+}
+
+// Uses reports whether the axis is free in n.
+func (n *Node) Uses(axis *Axis) bool {
+	return slices.Contains(n.Axes, axis)
+}
+
+// UsesAny reports whether any of the axes is free in n.
+func (n *Node) UsesAny(axes []*Axis) bool {
+	return slices.ContainsFunc(axes, n.Uses)
+}
+
+// Is reports whether n is the constant v.
+func (n *Node) Is(v float64) bool { return n.Op == OpConst && n.Value == v }

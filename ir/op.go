@@ -1,0 +1,207 @@
+package ir
+
+import (
+	"math"
+	"math/rand/v2"
+)
+
+// Op says what a node computes. Conditions are 1 or 0, and any number other
+// than 0 counts as true.
+type Op uint8
+
+// The operations. All but the first four work entry by entry on their arguments.
+const (
+	OpConst Op = iota // Node.Value
+	OpIota            // the position along Node.Axis, from 0
+	OpInput           // an entry of Node.Var; the arguments are its indices
+	OpLoad            // an entry of Node.Tensor; the arguments are its indices
+
+	OpNeg
+	OpAdd
+	OpSub
+	OpMul
+	OpDiv
+	OpPow
+	OpMod   // floored remainder
+	OpMin   // NaN if either argument is
+	OpMax   // NaN if either argument is
+	OpLower // a < b ? a : b, a cheaper OpMin; as a reduction, unspecified on NaN
+	OpUpper // a > b ? a : b, a cheaper OpMax; as a reduction, unspecified on NaN
+	OpAbs
+	OpSign
+	OpSqrt
+	OpNorm  // the square root of a sum of squares, with slope 0 at 0
+	OpRsqrt // 1/sqrt(a)
+	OpExp
+	OpLog
+	OpLog1p
+	OpSin
+	OpCos
+	OpTan
+	OpTanh
+	OpAtan
+	OpFloor
+	OpCeil
+	OpSigmoid
+	OpSoftplus
+	OpXlogx
+
+	OpLess
+	OpLessEq
+	OpEqual
+	OpNotEqual
+	OpAnd
+	OpOr
+	OpNot
+	OpSelect // a ? b : c; the branch not taken has no effect, even if it is NaN
+
+	OpGiven  // a, which no player believes it can move
+	OpDetach // a, with no derivative: a shift that cancels, as in logsumexp
+	OpNoise  // a standard normal draw, fixed by a stream a and a counter b
+	OpCall   // Node.Func of the arguments
+
+	// OpLevel is a reduction only: the τ for which Σ max(a − τ, 0) = 1. It is
+	// the threshold of the Euclidean projection onto a simplex.
+	OpLevel
+
+	// NumOps is one past the last operation, for tables keyed by Op.
+	NumOps
+)
+
+type opInfo struct {
+	name    string
+	arity   int
+	partial bool // undefined or infinite for some finite arguments
+	apply   func(a, b, c float64) float64
+}
+
+func unary(name string, partial bool, f func(float64) float64) opInfo {
+	return opInfo{name, 1, partial, func(a, _, _ float64) float64 { return f(a) }}
+}
+
+func truth(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func choose(cond bool, a, b float64) float64 {
+	if cond {
+		return a
+	}
+	return b
+}
+
+var ops = [NumOps]opInfo{
+	OpConst: {name: "const"},
+	OpIota:  {name: "iota"},
+	OpInput: {name: "input"},
+	OpLoad:  {name: "load"},
+	OpCall:  {name: "call", partial: true},
+	OpLevel: {name: "level"},
+
+	OpNeg:   {"neg", 1, false, func(a, _, _ float64) float64 { return -a }},
+	OpAdd:   {"+", 2, false, func(a, b, _ float64) float64 { return a + b }},
+	OpSub:   {"-", 2, false, func(a, b, _ float64) float64 { return a - b }},
+	OpMul:   {"*", 2, false, func(a, b, _ float64) float64 { return a * b }},
+	OpDiv:   {"/", 2, true, func(a, b, _ float64) float64 { return a / b }},
+	OpPow:   {"^", 2, true, func(a, b, _ float64) float64 { return math.Pow(a, b) }},
+	OpMod:   {"%", 2, true, func(a, b, _ float64) float64 { return flooredMod(a, b) }},
+	OpMin:   {"min", 2, false, func(a, b, _ float64) float64 { return min(a, b) }},
+	OpMax:   {"max", 2, false, func(a, b, _ float64) float64 { return max(a, b) }},
+	OpLower: {"min", 2, false, func(a, b, _ float64) float64 { return choose(a < b, a, b) }},
+	OpUpper: {"max", 2, false, func(a, b, _ float64) float64 { return choose(a > b, a, b) }},
+
+	OpAbs:      unary("abs", false, math.Abs),
+	OpSign:     unary("sign", false, func(a float64) float64 { return choose(a > 0, 1, choose(a < 0, -1, a)) }),
+	OpSqrt:     unary("sqrt", true, math.Sqrt),
+	OpNorm:     unary("sqrt", false, math.Sqrt),
+	OpRsqrt:    unary("rsqrt", true, func(a float64) float64 { return 1 / math.Sqrt(a) }),
+	OpExp:      unary("exp", true, math.Exp),
+	OpLog:      unary("log", true, math.Log),
+	OpLog1p:    unary("log1p", true, math.Log1p),
+	OpSin:      unary("sin", false, math.Sin),
+	OpCos:      unary("cos", false, math.Cos),
+	OpTan:      unary("tan", false, math.Tan),
+	OpTanh:     unary("tanh", false, math.Tanh),
+	OpAtan:     unary("atan", false, math.Atan),
+	OpFloor:    unary("floor", false, math.Floor),
+	OpCeil:     unary("ceil", false, math.Ceil),
+	OpSigmoid:  unary("sigmoid", false, sigmoid),
+	OpSoftplus: unary("softplus", false, func(a float64) float64 { return max(a, 0) + math.Log1p(math.Exp(-math.Abs(a))) }),
+	OpXlogx:    unary("xlogx", true, func(a float64) float64 { return choose(a == 0, 0, a*math.Log(a)) }),
+
+	OpLess:     {"<", 2, false, func(a, b, _ float64) float64 { return truth(a < b) }},
+	OpLessEq:   {"<=", 2, false, func(a, b, _ float64) float64 { return truth(a <= b) }},
+	OpEqual:    {"==", 2, false, func(a, b, _ float64) float64 { return truth(a == b) }},
+	OpNotEqual: {"!=", 2, false, func(a, b, _ float64) float64 { return truth(a != b) }},
+	OpAnd:      {"and", 2, false, func(a, b, _ float64) float64 { return truth(a != 0 && b != 0) }},
+	OpOr:       {"or", 2, false, func(a, b, _ float64) float64 { return truth(a != 0 || b != 0) }},
+	OpNot:      {"not", 1, false, func(a, _, _ float64) float64 { return truth(a == 0) }},
+	OpSelect:   {"?:", 3, false, func(a, b, c float64) float64 { return choose(a != 0, b, c) }},
+
+	OpGiven:  {"given", 1, false, func(a, _, _ float64) float64 { return a }},
+	OpDetach: {"detach", 1, false, func(a, _, _ float64) float64 { return a }},
+	OpNoise:  {"noise", 2, false, func(a, b, _ float64) float64 { return noise(a, b) }},
+}
+
+// String returns the operation's spelling in scripts, where it has one.
+func (op Op) String() string { return ops[op].name }
+
+// Arity returns the number of arguments of an entry-by-entry operation. It is 0
+// for leaves, for OpLevel and for OpCall, whose Func decides.
+func (op Op) Arity() int { return ops[op].arity }
+
+// Apply computes an operation of nonzero arity; surplus arguments are ignored.
+// It defines what every executor must compute.
+func (op Op) Apply(a, b, c float64) float64 { return ops[op].apply(a, b, c) }
+
+// IsCondition reports whether the operation only ever gives 0 or 1.
+func (op Op) IsCondition() bool { return OpLess <= op && op <= OpNot }
+
+// Identity returns what a reduction by op gives for no entries.
+func (op Op) Identity() float64 {
+	switch op {
+	case OpMul:
+		return 1
+	case OpMin, OpLower:
+		return math.Inf(1)
+	case OpMax, OpUpper, OpLevel:
+		return math.Inf(-1)
+	}
+	return 0
+}
+
+func flooredMod(a, b float64) float64 {
+	r := math.Mod(a, b)
+	if r != 0 && (r < 0) != (b < 0) {
+		r += b
+	}
+	return r
+}
+
+// sigmoid never exponentiates a positive number, so it cannot overflow.
+func sigmoid(a float64) float64 {
+	e := math.Exp(-math.Abs(a))
+	return choose(a >= 0, 1, e) / (1 + e)
+}
+
+// splitMix is SplitMix64, which unlike the standard generators gives unrelated
+// first draws for neighbouring seeds.
+type splitMix uint64
+
+func (s *splitMix) Uint64() uint64 {
+	*s += 0x9e3779b97f4a7c15
+	z := uint64(*s)
+	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
+	z = (z ^ z>>27) * 0x94d049bb133111eb
+	return z ^ z>>31
+}
+
+func noise(stream, counter float64) float64 {
+	s := splitMix(math.Float64bits(stream))
+	s = splitMix(s.Uint64() ^ math.Float64bits(counter))
+	s = splitMix(s.Uint64())
+	return rand.New(&s).NormFloat64()
+}

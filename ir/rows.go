@@ -1,0 +1,123 @@
+package ir
+
+import "math"
+
+// Sequential reports whether the tensor is computed by Row, one row at a time,
+// rather than entry by entry.
+func (t *Tensor) Sequential() bool { return t.Kind > Fold || t.Op == OpLevel }
+
+// Row computes the entries of a sequential tensor that share all indices but
+// those that it adds: its last axis, or the single entry of a Fold. The body and
+// the keys hold those entries' values over t.Over. Row may overwrite scratch,
+// which is as long as body.
+func (t *Tensor) Row(out, body, keys, scratch []float64) {
+	switch {
+	case t.Kind == Fold:
+		out[0] = level(body, scratch)
+	case t.Op == OpLevel:
+		scatterLevel(out, body, keys, scratch)
+	case t.Kind == Scatter:
+		scatter(t.Op, out, body, keys)
+	case t.Kind == Before:
+		out[len(body)] = prefixes(t.Op, out, body)
+	case t.Kind == After:
+		total := t.Op.Identity()
+		out[len(body)] = total
+		for j := len(body) - 1; j >= 0; j-- {
+			total = t.Op.combine(total, body[j])
+			out[j] = total
+		}
+	default:
+		prefixes(t.Op, out, body)
+		total := t.Op.Identity()
+		for j := len(body) - 1; j >= 0; j-- {
+			out[j], total = t.Op.combine(out[j], total), t.Op.combine(total, body[j])
+		}
+	}
+}
+
+// combine is Apply for a reduction, with the commonest case inlined.
+func (op Op) combine(a, b float64) float64 {
+	if op == OpAdd {
+		return a + b
+	}
+	return ops[op].apply(a, b, 0)
+}
+
+// prefixes sets each entry of out to the fold of those before it in body, and
+// returns the fold of all.
+func prefixes(op Op, out, body []float64) float64 {
+	total := op.Identity()
+	for j, v := range body {
+		out[j], total = total, op.combine(total, v)
+	}
+	return total
+}
+
+func scatter(op Op, out, body, keys []float64) {
+	identity := op.Identity()
+	for p := range out {
+		out[p] = identity
+	}
+	for e, key := range keys {
+		if p, ok := place(key, len(out)); ok {
+			out[p] = op.combine(out[p], body[e])
+		}
+	}
+}
+
+// place converts a key to a position, if it is one.
+func place(key float64, length int) (int, bool) {
+	p := int(key)
+	return p, uint(p) < uint(length) && float64(p) == key
+}
+
+// level returns the τ for which Σ max(v − τ, 0) = 1, by Michelot's iteration:
+// drop the entries below τ, recompute τ from the rest, and repeat.
+func level(v, scratch []float64) float64 {
+	tau := math.Inf(-1)
+	for _, a := range v {
+		tau = max(tau, a-1)
+	}
+	for {
+		kept, sum := 0, 0.0
+		for _, a := range v {
+			if a > tau {
+				scratch[kept] = a
+				kept++
+				sum += a
+			}
+		}
+		next := (sum - 1) / float64(kept)
+		if !(next > tau) {
+			return tau
+		}
+		v, tau = scratch[:kept], next
+	}
+}
+
+// scatterLevel sorts the body by key into scratch and levels each group.
+func scatterLevel(out, body, keys, scratch []float64) {
+	// out holds each group's count, then its next free place, then its level.
+	clear(out)
+	for _, key := range keys {
+		if p, ok := place(key, len(out)); ok {
+			out[p]++
+		}
+	}
+	total := 0.0
+	for p, count := range out {
+		out[p], total = total, total+count
+	}
+	for e, key := range keys {
+		if p, ok := place(key, len(out)); ok {
+			scratch[int(out[p])] = body[e]
+			out[p]++
+		}
+	}
+	first := 0
+	for p, end := range out {
+		group := scratch[first:int(end)]
+		out[p], first = level(group, group), int(end)
+	}
+}
