@@ -1,0 +1,89 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gamesh/gamesh/result"
+)
+
+// The most that print shows of a vector, and of a matrix's rows and columns.
+const (
+	printEntries = 20
+	printRows    = 20
+	printColumns = 10
+)
+
+func (p *page) print(r *result.Print) {
+	for k, v := range r.Values {
+		label := ""
+		if len(r.Values) > 1 || v.Bound {
+			label = safe(r.Labels[k])
+		}
+		p.value(label, v)
+	}
+}
+
+// value adds v in full if it is small, and otherwise its corners and its size.
+func (p *page) value(label string, v result.Value) {
+	note := ""
+	if v.Bound {
+		note = "  " + p.paint(faint, "(uses an upper bound on regret)")
+	}
+	if v.Bound && isRegret(label) {
+		label, note = label+" ≤ ", ""
+	} else if label != "" {
+		label += " = "
+	}
+	v.Bound = false
+	if len(v.Shape) == 2 && len(v.Data) > 0 {
+		p.matrix(label, note, v)
+		return
+	}
+	text := Abridged(v, printDigits, printEntries)
+	if strings.Contains(text, ellipsis) {
+		note = "  " + p.paint(faint, "("+dimensions(v.Shape)+" entries)") + note
+	}
+	p.paragraph(label, text+note)
+}
+
+// isRegret reports whether the label is a regret itself, which its bound is
+// above. A formula of it, such as its negative, may lie on either side.
+func isRegret(label string) bool {
+	inner, ok := strings.CutPrefix(label, "regret(")
+	return ok && strings.Index(inner, ")") == len(inner)-1
+}
+
+func (p *page) matrix(label, note string, v result.Value) {
+	var rows [][]string
+	rowsShown, columnsShown := shown(v.Shape[0], printRows), shown(v.Shape[1], printColumns)
+	for _, i := range rowsShown {
+		var row []string
+		for _, j := range columnsShown {
+			if i == elided || j == elided {
+				row = append(row, ellipsis)
+			} else {
+				row = append(row, entry(v, i*v.Shape[1]+j, printDigits))
+			}
+		}
+		rows = append(rows, row)
+	}
+	if label != "" || note != "" || slices.Contains(rowsShown, elided) || slices.Contains(columnsShown, elided) {
+		p.linef("%s%s%s", label, p.paint(faint, dimensions(v.Shape)+" matrix"), note)
+	}
+	p.columns("  ", strings.Repeat("r", len(columnsShown)), rows)
+}
+
+func (p *page) text(r *result.Text) {
+	for line := range strings.SplitSeq(r.Body, "\n") {
+		p.linef("%s", safe(line))
+	}
+}
+
+func (e *encoder) print(r *result.Print) {
+	e.key("labels").strings(r.Labels)
+	e.key("values").array(len(r.Values), func(k int) { e.value(r.Values[k]) })
+	if slices.ContainsFunc(r.Values, func(v result.Value) bool { return v.Bound }) {
+		e.key("bound").array(len(r.Values), func(k int) { e.bool(r.Values[k].Bound) })
+	}
+}
