@@ -67,6 +67,9 @@ type Node struct {
 // Depth returns the length of the longest chain of nodes below n, through tensors.
 func (n *Node) Depth() int { return n.depth }
 
+// Fingerprint returns a hash of the formula that renaming its axes does not change.
+func (n *Node) Fingerprint() uint64 { return n.shape }
+
 // Kind says how a tensor's entries come from its body.
 type Kind uint8
 
