@@ -3,6 +3,8 @@
 package game
 
 import (
+	"sync"
+
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
@@ -14,6 +16,11 @@ type Game struct {
 	Round   *ir.Var // t, from 1
 	Players []*Player
 	Sites   []Site
+	// MaxElements is the most entries that a compiled program may keep in one
+	// array. 0 means no limit.
+	MaxElements int
+
+	cache sync.Map // see Cached
 }
 
 // Role says how a player chooses its actions.
@@ -37,7 +44,8 @@ type Player struct {
 	// Loss is a formula of Member alone, and includes the price terms of the
 	// constraints that bind the player. A scripted player may have none.
 	Loss *ir.Node
-	// Constraint is what a Multiplier prices.
+	// Constraint is what a Multiplier prices. A two-sided constraint has two
+	// variables, one for each side, and Game.Price is their difference.
 	Constraint *Constraint
 	Pos        result.Position // of the loss, or else of the declaration
 }
@@ -55,13 +63,15 @@ type Variable struct {
 	// member's entries are one block of the set.
 	Ragged bool
 	Set    Set
-	Start  *ir.Node // a formula of Axes and parameters
+	Start  *ir.Node // a formula of Axes and parameters; nil means the set's centre
 	// Script is a scripted player's action: a formula of Axes, the round,
 	// parameters and any variable's Previous.
 	Script *ir.Node
 	// Previous holds the action of the round before, or the start. It is nil if
 	// nothing reads it.
 	Previous *ir.Var
+	// The places of the declaration, the start and the script, for errors.
+	Pos, StartPos, ScriptPos result.Position
 }
 
 // SetKind names a family of closed convex sets.

@@ -1,0 +1,237 @@
+package game
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gamesh/gamesh/ir"
+	"github.com/gamesh/gamesh/result"
+)
+
+// Instance is a game with values for its parameters, whose sets and start have
+// been checked. It does not change, and is safe for concurrent use.
+type Instance struct {
+	Game    *Game
+	Env     ir.Env    // the parameters, and the round
+	Regions []Region  // one for each of Game.Parts
+	Start   []float64 // the joint action
+}
+
+// Values holds a number for each entry of a variable, or one for all of them.
+type Values []float64
+
+// At returns the number for entry k.
+func (v Values) At(k int) float64 {
+	if len(v) == 1 {
+		return v[0]
+	}
+	return v[k]
+}
+
+// Region is a variable's set in numbers. Lo and Hi are the smallest box that
+// holds it, so Hi is the total of a simplex or a budget, and a ball's centre is
+// halfway between them.
+type Region struct {
+	Part
+	Lo, Hi Values
+	owners Values // of a ragged variable
+}
+
+// Member returns the member, from 0, that owns entry k.
+func (r Region) Member(k int) int {
+	if r.Ragged {
+		return int(r.owners.At(k))
+	}
+	return k / (r.Var.Size() / r.Player.Members())
+}
+
+// Blocks returns the number of blocks, as Space.Block counts them.
+func (r Region) Blocks() int {
+	if r.Ragged {
+		return r.Player.Members()
+	}
+	return ir.Volume(r.Axes[:len(r.Axes)-len(r.blockAxes())])
+}
+
+// BlockOf returns the block, from 0, that entry k lies in.
+func (r Region) BlockOf(k int) int {
+	if r.Ragged {
+		return r.Member(k)
+	}
+	if last := r.blockAxes(); last != nil {
+		return k / last[0].Len
+	}
+	return k
+}
+
+// Bounded reports whether the set is bounded.
+func (r Region) Bounded() bool {
+	return !slices.Contains(r.Lo, math.Inf(-1)) && !slices.Contains(r.Hi, math.Inf(1))
+}
+
+// Bind gives the game its parameters, whose data must not change afterwards.
+// The round is 1. An empty set, or a start outside its set, is an error.
+func (g *Game) Bind(ctx context.Context, params ir.Env) (*Instance, error) {
+	in := &Instance{Game: g, Env: ir.Env{}, Start: make([]float64, g.Dim())}
+	maps.Copy(in.Env, params)
+	in.Env[g.Round] = []float64{1}
+	formulas, err := Cached(g, setFormulasKey{}, g.setFormulas)
+	if err != nil {
+		return nil, err
+	}
+	e := &ir.Evaluator{Env: in.Env, MaxElements: g.MaxElements}
+	for _, f := range formulas {
+		region, err := f.bind(ctx, e, in.Start)
+		if err != nil {
+			return nil, err
+		}
+		in.Regions = append(in.Regions, region)
+	}
+	return in, nil
+}
+
+// AtRound returns the instance as it is in round t.
+func (in *Instance) AtRound(t int) *Instance {
+	later := *in
+	later.Env = maps.Clone(in.Env)
+	later.Env[in.Game.Round] = []float64{float64(t)}
+	return &later
+}
+
+// At returns the parameters and the round, with the actions set to a joint
+// action, which is not copied.
+func (in *Instance) At(x []float64) ir.Env {
+	env := maps.Clone(in.Env)
+	for _, r := range in.Regions {
+		env[r.Var] = r.Of(x)
+	}
+	return env
+}
+
+// setFormulas is what Bind evaluates for one variable.
+type setFormulas struct {
+	Part
+	lo, hi, first, contained *ir.Node
+	requirements             []requirement
+}
+
+type setFormulasKey struct{}
+
+func (g *Game) setFormulas() ([]setFormulas, error) {
+	var all []setFormulas
+	for _, part := range g.Parts() {
+		f := setFormulas{Part: part, first: part.First(), requirements: part.shape().requirements(part.Space)}
+		f.lo, f.hi = part.Bounds()
+		f.contained = g.Graph.Const(1)
+		if part.Start != nil {
+			f.contained = part.Contains(part.Start)
+		}
+		all = append(all, f)
+	}
+	return all, g.Graph.Err()
+}
+
+// bind checks one variable, and writes its part of the start.
+func (f setFormulas) bind(ctx context.Context, e *ir.Evaluator, start []float64) (Region, error) {
+	r := Region{Part: f.Part}
+	if err := f.check(ctx, e); err != nil {
+		return r, err
+	}
+	var first Values
+	nodes, into := []*ir.Node{f.lo, f.hi, f.first}, []*Values{&r.Lo, &r.Hi, &first}
+	if f.Ragged {
+		nodes, into = append(nodes, f.Owner), append(into, &r.owners)
+	}
+	for k, n := range nodes {
+		var err error
+		if *into[k], err = f.Values(ctx, e, n); err != nil {
+			return r, err
+		}
+	}
+	for k := range f.Of(start) {
+		start[f.Offset+k] = first.At(k)
+	}
+	return r, nil
+}
+
+func (f setFormulas) check(ctx context.Context, e *ir.Evaluator) error {
+	for _, r := range f.requirements {
+		k, err := f.FirstFailure(ctx, e, r.holds)
+		if err != nil {
+			return err
+		}
+		if k >= 0 {
+			return f.blame(ctx, e, f.Pos, "the set of "+f.BlockName(k)+" ", r.complaint, k)
+		}
+	}
+	k, err := f.FirstFailure(ctx, e, f.contained)
+	if err != nil || k < 0 {
+		return err
+	}
+	return f.Outside(ctx, e, f.StartPos, "the start of %s", f.Start, k)
+}
+
+// Values evaluates a formula of the variable's axes.
+func (s Space) Values(ctx context.Context, e *ir.Evaluator, n *ir.Node) (Values, error) {
+	if len(n.Axes) == 0 {
+		return e.Eval(ctx, ir.Scalar(n))
+	}
+	return e.Eval(ctx, s.Array(n))
+}
+
+// FirstFailure returns the first entry at which a condition does not hold, or −1.
+func (s Space) FirstFailure(ctx context.Context, e *ir.Evaluator, holds *ir.Node) (int, error) {
+	values, err := s.Values(ctx, e, holds)
+	return slices.Index(values, 0), err
+}
+
+// Outside returns the error for a point x whose entry k is outside the set. The
+// subject is a format that takes the name of the entries at fault.
+func (s Space) Outside(ctx context.Context, e *ir.Evaluator, pos result.Position, subject string, x *ir.Node, k int) error {
+	return s.blame(ctx, e, pos, fmt.Sprintf(subject, s.BlockName(k))+" is outside its set: ", s.shape().outside(s, x), k)
+}
+
+func (s Space) blame(ctx context.Context, e *ir.Evaluator, pos result.Position, opening string, c complaint, k int) error {
+	numbers := make([]any, len(c.values))
+	for j, n := range c.values {
+		values, err := s.Values(ctx, e, n)
+		if err != nil {
+			return err
+		}
+		numbers[j] = Number(values.At(k))
+	}
+	return result.Errorf(pos, "%s%s", opening, fmt.Sprintf(c.format, numbers...))
+}
+
+// Number spells a number for a message, as a script would.
+func Number(v float64) string {
+	return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(v, 'g', 10, 64), "+"))
+}
+
+// BlockName returns what a script calls entry k of a box, or that entry's block
+// of any other set.
+func (s Space) BlockName(k int) string {
+	shape := s.Var.Shape
+	if s.Set.Kind != Box && !s.Ragged {
+		shape = shape[:len(shape)-len(s.blockAxes())]
+		k /= max(1, ir.Volume(s.blockAxes()))
+	}
+	return EntryName(s.Var.Name, shape, k)
+}
+
+// EntryName returns what a script calls entry k, in row-major order, of an array.
+func EntryName(name string, shape []int, k int) string {
+	if len(shape) == 0 {
+		return name
+	}
+	index := make([]string, len(shape))
+	for d, stride := range ir.Strides(shape) {
+		index[d] = strconv.Itoa(k/stride%shape[d] + 1)
+	}
+	return name + "[" + strings.Join(index, ", ") + "]"
+}

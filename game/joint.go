@@ -1,0 +1,101 @@
+package game
+
+import (
+	"slices"
+
+	"github.com/gamesh/gamesh/ir"
+)
+
+// Part is one variable's place in the joint action: the flat vector that holds
+// every player's variables in turn, each in row-major order.
+type Part struct {
+	Space
+	Offset int
+}
+
+// Of returns the variable's entries of a joint vector, without copying.
+func (p Part) Of(joint []float64) []float64 { return joint[p.Offset:][:p.Var.Size()] }
+
+// Parts returns every variable, in the order of the joint action.
+func (g *Game) Parts() []Part {
+	var parts []Part
+	offset := 0
+	for _, p := range g.Players {
+		for _, s := range g.Spaces(p) {
+			parts = append(parts, Part{s, offset})
+			offset += s.Var.Size()
+		}
+	}
+	return parts
+}
+
+// Dim returns the length of the joint action.
+func (g *Game) Dim() int {
+	dim := 0
+	for _, v := range g.Vars() {
+		dim += v.Size()
+	}
+	return dim
+}
+
+// Vars returns the arrays that hold the actions, in the order of the joint action.
+func (g *Game) Vars() []*ir.Var {
+	var vars []*ir.Var
+	for _, p := range g.Players {
+		for _, v := range p.Variables {
+			vars = append(vars, v.Var)
+		}
+	}
+	return vars
+}
+
+// Varies reports whether the game changes from round to round: a loss reads the
+// round, or a player is scripted.
+func (g *Game) Varies() bool {
+	readsRound := ir.Reader(g.Round)
+	return slices.ContainsFunc(g.Players, func(p *Player) bool { return p.Role == Scripted || readsRound(p.Loss) })
+}
+
+// Named is an array of actions as users know it.
+type Named struct {
+	Name   string
+	Player *Player
+	Shape  []int
+	Data   []float64
+}
+
+// Named splits a joint action, or an average of them, by the names that users
+// gave. The two sides of a constraint become one signed price; all other data
+// is shared with joint.
+func (g *Game) Named(joint []float64) []Named {
+	var named []Named
+	for _, part := range g.Parts() {
+		data := part.Of(joint)
+		if part.Player.Role != Multiplier || part.Variable == part.Player.Variables[0] {
+			named = append(named, Named{part.Var.Name, part.Player, part.Var.Shape, data})
+			continue
+		}
+		price := &named[len(named)-1]
+		price.Data = slices.Clone(price.Data)
+		for k, lower := range data {
+			price.Data[k] -= lower
+		}
+	}
+	return named
+}
+
+// Cached returns what build made for the key, and calls it only if nothing has
+// been kept yet. It is how compiled programs outlive one set of parameters. As
+// with context.WithValue, a package should use keys of a type of its own.
+// Failures are not kept, and concurrent first calls may each build.
+func Cached[K comparable, T any](g *Game, key K, build func() (T, error)) (T, error) {
+	if kept, ok := g.cache.Load(key); ok {
+		return kept.(T), nil
+	}
+	built, err := build()
+	if err != nil {
+		return built, err
+	}
+	kept, _ := g.cache.LoadOrStore(key, built)
+	return kept.(T), nil
+}

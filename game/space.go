@@ -1,0 +1,137 @@
+package game
+
+import "github.com/gamesh/gamesh/ir"
+
+// Space builds formulas over one variable's action set. Unless a method says
+// otherwise, its arguments and results are formulas of the variable's Axes.
+type Space struct {
+	*Variable
+	Player *Player
+	Graph  *ir.Graph
+}
+
+// Space returns the space of one of a player's variables.
+func (g *Game) Space(p *Player, v *Variable) Space { return Space{v, p, g.Graph} }
+
+// Spaces returns the space of each of a player's variables.
+func (g *Game) Spaces(p *Player) []Space {
+	spaces := make([]Space, len(p.Variables))
+	for k, v := range p.Variables {
+		spaces[k] = g.Space(p, v)
+	}
+	return spaces
+}
+
+// Members returns how many players p stands for.
+func (p *Player) Members() int { return ir.Volume(p.Axes()) }
+
+// Axes returns the axes of an array with one entry for each member: none for a
+// single player.
+func (p *Player) Axes() []*ir.Axis {
+	if p.Member == nil {
+		return nil
+	}
+	return []*ir.Axis{p.Member}
+}
+
+// Action returns the variable's entries.
+func (s Space) Action() *ir.Node { return s.At(s.Var) }
+
+// At returns the entries of any array of the variable's shape.
+func (s Space) At(v *ir.Var) *ir.Node { return s.Graph.At(v, s.Axes...) }
+
+// Array returns a formula as an array of the variable's shape.
+func (s Space) Array(body *ir.Node) ir.Array { return ir.Array{Axes: s.Axes, Body: body} }
+
+// First returns the action of round 1.
+func (s Space) First() *ir.Node {
+	if s.Start != nil {
+		return s.Start
+	}
+	return s.Centre()
+}
+
+// byRow reports whether each member owns one position of the first axis.
+func (s Space) byRow() bool { return len(s.Axes) > 0 && s.Axes[0] == s.Player.Member }
+
+// PerMember reduces body over the entries that each member owns. The result is
+// a formula of the player's Member.
+func (s Space) PerMember(op ir.Op, body *ir.Node) *ir.Node {
+	g := s.Graph
+	switch {
+	case s.Player.Member == nil:
+		return g.Reduce(op, body, s.Axes...)
+	case s.byRow():
+		return g.Reduce(op, body, s.Axes[1:]...)
+	}
+	owned := g.Equal(s.Owner, g.Iota(s.Player.Member))
+	return g.Reduce(op, g.Select(owned, body, g.Const(op.Identity())), s.Axes...)
+}
+
+// Spread gives each entry its owner's value of a formula of the player's Member.
+func (s Space) Spread(perMember *ir.Node) *ir.Node {
+	if s.Player.Member == nil || s.byRow() {
+		return perMember
+	}
+	return s.Graph.Index(ir.Array{Axes: s.Player.Axes(), Body: perMember}, s.Owner)
+}
+
+// Block gives each entry the reduction of body over its block: its run along
+// the last axis, or all that a ragged member owns.
+func (s Space) Block(op ir.Op, body *ir.Node) *ir.Node {
+	if s.Ragged {
+		return s.Spread(s.PerMember(op, body))
+	}
+	return s.Graph.Reduce(op, body, s.blockAxes()...)
+}
+
+// blockAxes returns the axis along which blocks run. A variable that is one
+// number for each member has none.
+func (s Space) blockAxes() []*ir.Axis {
+	if last := len(s.Axes) - 1; last >= 0 && s.Axes[last] != s.Player.Member {
+		return s.Axes[last:]
+	}
+	return nil
+}
+
+// BlockLen returns the number of entries in each entry's block.
+func (s Space) BlockLen() *ir.Node { return s.Block(ir.OpAdd, s.Graph.Const(1)) }
+
+// Project returns the point of the set nearest to y. A NaN in y stays NaN.
+func (s Space) Project(y *ir.Node) *ir.Node { return s.shape().project(s, y) }
+
+// Centre returns the default start: the middle of the set, 1 inside a one-sided
+// bound, or 0 on the reals.
+func (s Space) Centre() *ir.Node { return s.shape().centre(s) }
+
+// Bounds returns the smallest box that holds the set.
+func (s Space) Bounds() (lo, hi *ir.Node) { return s.shape().bounds(s) }
+
+// Contains returns the condition that x lies in the set, to within rounding. It
+// is the same for all entries of a block, unless an entry alone is at fault.
+func (s Space) Contains(x *ir.Node) *ir.Node { return s.shape().contains(s, x) }
+
+// Minimiser returns the point p of the set with the least ⟨c, p⟩, ties going to
+// the lowest index or bound. It is infinite where the set is unbounded.
+func (s Space) Minimiser(c *ir.Node) *ir.Node { return s.shape().minimiser(s, c) }
+
+// Centred returns c without the part that no move inside the set can feel: on a
+// simplex, less its block's mean.
+func (s Space) Centred(c *ir.Node) *ir.Node {
+	if s.Set.Kind != Simplex {
+		return c
+	}
+	g := s.Graph
+	return g.Sub(c, g.Mul(s.Block(ir.OpAdd, c), g.Recip(s.BlockLen())))
+}
+
+// Gap returns, for each member, the most that ⟨c, x − p⟩ can be for p in the set.
+func (s Space) Gap(c, x *ir.Node) *ir.Node {
+	g := s.Graph
+	if s.Set.Kind == Simplex {
+		// A sum of terms that are not negative survives a large constant in c.
+		return s.PerMember(ir.OpAdd, g.Mul(g.Sub(c, s.Block(ir.OpMin, c)), x))
+	}
+	gain := g.Mul(c, g.Sub(x, s.Minimiser(c)))
+	return s.PerMember(ir.OpAdd, g.Where(g.NotEqual(c, g.Const(0)), gain))
+}
