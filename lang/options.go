@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"io/fs"
 	"os"
 
 	"github.com/gamesh/gamesh/result"
@@ -24,6 +25,9 @@ type Options struct {
 	// AllFiles grants every file that the process can reach, unless Root is
 	// set. It is for scripts that are as trusted as the program itself.
 	AllFiles bool
+	// FS grants files for reading only, such as those of an embed.FS. It is
+	// searched after Root or AllFiles.
+	FS fs.FS
 
 	Limits result.Limits
 }
