@@ -1,0 +1,146 @@
+package data
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/width"
+)
+
+// kind says what a cell holds.
+type kind uint8
+
+const (
+	empty     kind = iota
+	number         // readable as it stands
+	missing        // a mark for no value, such as NA or #DIV/0!
+	decorated      // a number with a unit, currency or thousands separator
+	word           // any other text
+)
+
+var (
+	missingPattern = regexp.MustCompile(`(?i)^([-+]?nan|n[./]?a\.?|<na>|null|none|missing|[-–—.?]+|#[a-z/0]+[!?]?|#+)$`)
+	datePattern    = regexp.MustCompile(`^\d{1,4}\.\d{1,2}\.\d{1,4}$`)
+	// Digits and punctuation, perhaps with a currency before and a unit after. A
+	// fraction counts; a date, a time or a range does not.
+	decoratedPattern = regexp.MustCompile(`^([-+–(\[<>=~≈'\p{Sc}\pZ\pC]|np\.float\d+|USD|EUR|GBP|CHF|JPY|CNY|INR|[A-Z]{1,2}\$)*` +
+		`[.,]?\d[\d.,;'’_\pZ\pC]*([eEdD][-+]?\d+)?(/\d+)?(\D*|\pZ\D*\pL\d\D*)$`)
+	// What a thousands separator would also look like.
+	groupedPattern = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}([.,'’\pZ]\d{3})+([.,]\d+)?$`)
+)
+
+// parseNumber reads a cell that has no space around it.
+func parseNumber(cell string, decimalComma bool) (float64, bool) {
+	plain := true
+	for i := range len(cell) {
+		switch c := cell[i]; {
+		case c >= '0' && c <= '9', c == '.', c == '-', c == '+', c == 'e', c == 'E':
+		case c == ',' && decimalComma, c >= 0x80:
+			plain = false
+		default:
+			return parseInfinity(cell)
+		}
+	}
+	if !plain {
+		if strings.HasSuffix(cell, ",") {
+			return 0, false
+		}
+		cell = strings.ReplaceAll(cell, ",", ".")
+		ascii := strings.ReplaceAll(width.Narrow.String(cell), "−", "-")
+		if ascii != cell {
+			return parseNumber(ascii, false)
+		}
+	}
+	v, err := strconv.ParseFloat(cell, 64)
+	return v, err == nil
+}
+
+// parseInfinity accepts the one word that is a number: a bound may be infinite.
+func parseInfinity(cell string) (float64, bool) {
+	name := strings.TrimLeft(cell, "+-")
+	if !strings.EqualFold(name, "inf") && !strings.EqualFold(name, "infinity") {
+		return 0, false
+	}
+	v, err := strconv.ParseFloat(cell, 64)
+	return v, err == nil
+}
+
+func classify(cell string, decimalComma bool) kind {
+	if cell == "" {
+		return empty
+	}
+	if _, ok := parseNumber(cell, decimalComma); ok {
+		return number
+	}
+	switch {
+	case missingPattern.MatchString(cell):
+		return missing
+	case decoratedPattern.MatchString(cell) && !datePattern.MatchString(cell):
+		return decorated
+	}
+	return word
+}
+
+// complaint says why a cell is not a number, and what to do about it.
+func complaint(cell string) (message, hint string) {
+	_, withComma := parseNumber(cell, true)
+	switch k := classify(cell, false); {
+	case k == empty:
+		return "the cell is empty", "fill it in, or delete its row"
+	case k == missing:
+		return quote(cell) + " is a missing value, not a number", "fill it in, or delete its row"
+	case groupedPattern.MatchString(cell):
+		return quote(cell) + " is ambiguous: it may hold a thousands separator",
+			"save numbers without thousands separators and with a decimal point, like 1234.5"
+	case withComma:
+		return quote(cell) + " has a decimal comma, which needs semicolons or tabs between the cells",
+			"write " + strings.Replace(cell, ",", ".", 1)
+	case k == decorated:
+		return quote(cell) + " is not a plain number",
+			"write it like -1234.5 or 1e-3, with no unit, currency, percent sign or brackets"
+	}
+	return quote(cell) + " is not a number", "a table has one row of headers, and each column is all numbers or all text"
+}
+
+// marks gathers evidence on whether "1,234" and "1.234" are fractions or
+// thousands. They are fractions if other numbers in the file show that mark, and
+// only that mark, to be the decimal one.
+type marks struct {
+	decimal  [2]bool     // for the point and the comma: some number proves it
+	doubtful [2]location // the first wanted cell that needs the proof
+}
+
+// location is a cell and its place in the file, from 1.
+type location struct {
+	line, column int
+	cell         string
+}
+
+// note records a cell that holds a number. It takes at.line 0 for an unwanted one.
+func (m *marks) note(at location) {
+	i := strings.IndexAny(at.cell, ".,")
+	if i < 0 {
+		return
+	}
+	mark := strings.IndexByte(".,", at.cell[i])
+	switch {
+	case m.decimal[mark] && m.doubtful[mark].line > 0:
+	case len(at.cell)-i != len(".000") || !groupedPattern.MatchString(at.cell):
+		m.decimal[mark] = true
+	case m.doubtful[mark].line == 0:
+		m.doubtful[mark] = at
+	}
+}
+
+// ambiguous returns a cell that the evidence does not settle. A point needs no
+// proof unless semicolons suggest a country that writes decimal commas.
+func (m marks) ambiguous(separator rune) (location, bool) {
+	m.decimal[0] = m.decimal[0] || separator != ';' && !m.decimal[1]
+	for mark, at := range m.doubtful {
+		if at.line > 0 && (!m.decimal[mark] || m.decimal[1-mark]) {
+			return at, true
+		}
+	}
+	return location{}, false
+}
