@@ -51,12 +51,7 @@ func (r Region) Member(k int) int {
 }
 
 // Blocks returns the number of blocks, as Space.Block counts them.
-func (r Region) Blocks() int {
-	if r.Ragged {
-		return r.Player.Members()
-	}
-	return ir.Volume(r.Axes[:len(r.Axes)-len(r.blockAxes())])
-}
+func (r Region) Blocks() int { return ir.Volume(r.BlockIndex()) }
 
 // BlockOf returns the block, from 0, that entry k lies in.
 func (r Region) BlockOf(k int) int {
@@ -103,6 +98,22 @@ func (in *Instance) AtRound(t int) *Instance {
 	return &later
 }
 
+// From returns the instance with another start, which is not copied.
+func (in *Instance) From(ctx context.Context, start []float64) (*Instance, error) {
+	if len(start) != len(in.Start) {
+		return nil, fmt.Errorf("the start has %d entries, and the game has %d", len(start), len(in.Start))
+	}
+	e := &ir.Evaluator{Env: in.At(start)}
+	for _, r := range in.Regions {
+		if err := r.Admit(ctx, e, r.Pos, "the start of %s", r.Action()); err != nil {
+			return nil, err
+		}
+	}
+	moved := *in
+	moved.Start = start
+	return &moved, nil
+}
+
 // At returns the parameters and the round, with the actions set to a joint
 // action, which is not copied.
 func (in *Instance) At(x []float64) ir.Env {
@@ -116,8 +127,8 @@ func (in *Instance) At(x []float64) ir.Env {
 // setFormulas is what Bind evaluates for one variable.
 type setFormulas struct {
 	Part
-	lo, hi, first, contained *ir.Node
-	requirements             []requirement
+	lo, hi, first *ir.Node
+	requirements  []requirement
 }
 
 type setFormulasKey struct{}
@@ -127,10 +138,6 @@ func (g *Game) setFormulas() ([]setFormulas, error) {
 	for _, part := range g.Parts() {
 		f := setFormulas{Part: part, first: part.First(), requirements: part.shape().requirements(part.Space)}
 		f.lo, f.hi = part.Bounds()
-		f.contained = g.Graph.Const(1)
-		if part.Start != nil {
-			f.contained = part.Contains(part.Start)
-		}
 		all = append(all, f)
 	}
 	return all, g.Graph.Err()
@@ -161,7 +168,7 @@ func (f setFormulas) bind(ctx context.Context, e *ir.Evaluator, start []float64)
 
 func (f setFormulas) check(ctx context.Context, e *ir.Evaluator) error {
 	for _, r := range f.requirements {
-		k, err := f.FirstFailure(ctx, e, r.holds)
+		k, err := f.firstFailure(ctx, e, r.holds)
 		if err != nil {
 			return err
 		}
@@ -169,11 +176,10 @@ func (f setFormulas) check(ctx context.Context, e *ir.Evaluator) error {
 			return f.blame(ctx, e, f.Pos, "the set of "+f.BlockName(k)+" ", r.complaint, k)
 		}
 	}
-	k, err := f.FirstFailure(ctx, e, f.contained)
-	if err != nil || k < 0 {
-		return err
+	if f.Start == nil {
+		return nil
 	}
-	return f.Outside(ctx, e, f.StartPos, "the start of %s", f.Start, k)
+	return f.Admit(ctx, e, f.StartPos, "the start of %s", f.Start)
 }
 
 // Values evaluates a formula of the variable's axes.
@@ -184,15 +190,19 @@ func (s Space) Values(ctx context.Context, e *ir.Evaluator, n *ir.Node) (Values,
 	return e.Eval(ctx, s.Array(n))
 }
 
-// FirstFailure returns the first entry at which a condition does not hold, or −1.
-func (s Space) FirstFailure(ctx context.Context, e *ir.Evaluator, holds *ir.Node) (int, error) {
+// firstFailure returns the first entry at which a condition does not hold, or −1.
+func (s Space) firstFailure(ctx context.Context, e *ir.Evaluator, holds *ir.Node) (int, error) {
 	values, err := s.Values(ctx, e, holds)
 	return slices.Index(values, 0), err
 }
 
-// Outside returns the error for a point x whose entry k is outside the set. The
-// subject is a format that takes the name of the entries at fault.
-func (s Space) Outside(ctx context.Context, e *ir.Evaluator, pos result.Position, subject string, x *ir.Node, k int) error {
+// Admit returns an error at pos if the point x is outside the set. The subject
+// is a format that takes the name of the entries at fault.
+func (s Space) Admit(ctx context.Context, e *ir.Evaluator, pos result.Position, subject string, x *ir.Node) error {
+	k, err := s.firstFailure(ctx, e, s.Contains(x))
+	if err != nil || k < 0 {
+		return err
+	}
 	return s.blame(ctx, e, pos, fmt.Sprintf(subject, s.BlockName(k))+" is outside its set: ", s.shape().outside(s, x), k)
 }
 

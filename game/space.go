@@ -76,13 +76,37 @@ func (s Space) Spread(perMember *ir.Node) *ir.Node {
 	return s.Graph.Index(ir.Array{Axes: s.Player.Axes(), Body: perMember}, s.Owner)
 }
 
-// Block gives each entry the reduction of body over its block: its run along
-// the last axis, or all that a ragged member owns.
-func (s Space) Block(op ir.Op, body *ir.Node) *ir.Node {
+// BlockIndex returns the axes of an array with one entry for each block. A block
+// is a run along the last axis, or all that a ragged member owns.
+func (s Space) BlockIndex() []*ir.Axis {
 	if s.Ragged {
-		return s.Spread(s.PerMember(op, body))
+		return s.Player.Axes()
+	}
+	return s.Axes[:len(s.Axes)-len(s.blockAxes())]
+}
+
+// PerBlock reduces body over each block. The result is a formula of BlockIndex.
+func (s Space) PerBlock(op ir.Op, body *ir.Node) *ir.Node {
+	if s.Ragged {
+		return s.PerMember(op, body)
 	}
 	return s.Graph.Reduce(op, body, s.blockAxes()...)
+}
+
+// FromBlocks gives each entry its block's value of a formula of BlockIndex.
+func (s Space) FromBlocks(perBlock *ir.Node) *ir.Node {
+	if s.Ragged {
+		return s.Spread(perBlock)
+	}
+	return perBlock
+}
+
+// Block gives each entry the reduction of body over its block.
+func (s Space) Block(op ir.Op, body *ir.Node) *ir.Node { return s.FromBlocks(s.PerBlock(op, body)) }
+
+// SumBlocks adds up a formula of BlockIndex over the blocks of each member.
+func (s Space) SumBlocks(perBlock *ir.Node) *ir.Node {
+	return s.Graph.Sum(perBlock, s.BlockIndex()[len(s.Player.Axes()):]...)
 }
 
 // blockAxes returns the axis along which blocks run. A variable that is one
@@ -135,3 +159,6 @@ func (s Space) Gap(c, x *ir.Node) *ir.Node {
 	gain := g.Mul(c, g.Sub(x, s.Minimiser(c)))
 	return s.PerMember(ir.OpAdd, g.Where(g.NotEqual(c, g.Const(0)), gain))
 }
+
+// Uniform reports whether a formula plainly has one value throughout each block.
+func (s Space) Uniform(n *ir.Node) bool { return !n.UsesAny(s.blockAxes()) }
