@@ -78,11 +78,7 @@ func (e *encoder) number(x float64) {
 		e.raw(`"` + Number(x, -1) + `"`)
 		return
 	}
-	format := byte('g')
-	if x == math.Trunc(x) && math.Abs(x) < 1e15 {
-		format = 'f'
-	}
-	_, _ = e.w.Write(strconv.AppendFloat(e.w.AvailableBuffer(), x, format, -1, 64))
+	_, _ = e.w.Write(appendNumber(e.w.AvailableBuffer(), x))
 }
 
 // value writes a scalar, or nested arrays.

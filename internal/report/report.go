@@ -23,6 +23,12 @@ func Text(w io.Writer, r result.Result, style Style) error {
 		p.print(r)
 	case *result.Text:
 		p.text(r)
+	case *result.Table:
+		p.table(r)
+	case *result.Plot:
+		p.plot(r)
+	case *result.Saved:
+		p.saved(r)
 	default:
 		return fmt.Errorf("a %s result has no text form", r.Kind())
 	}
@@ -39,6 +45,12 @@ func JSON(w io.Writer, r result.Result) error {
 			e.print(r)
 		case *result.Text:
 			e.key("text").string(r.Body)
+		case *result.Table:
+			e.table(r)
+		case *result.Plot:
+			e.plot(r)
+		case *result.Saved:
+			e.saved(r)
 		}
 	})
 	return e.finish()

@@ -1,0 +1,98 @@
+package figure
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"image/png"
+	"io"
+	"math"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gamesh/gamesh/result"
+)
+
+const title = `η <b>&amp; "$\frac{1}{2}$" (λ)`
+
+// awkward has every kind of value that a curve can hold.
+func awkward() *result.Plot {
+	x := []float64{1, 2, 3, 4, 5, 6}
+	return &result.Plot{
+		Title: title, X: result.Axis{Label: "t\x00\x1b"}, Y: result.Axis{Label: "gap 😀", Log: true}, Path: true,
+		Series: []result.Series{
+			{Label: "</text>", X: x, Y: []float64{math.Inf(1), 1e308, math.NaN(), 1e-9, 5e-324, 0}},
+			{Label: "band", Group: 1, X: x, Y: x, Lo: make([]float64, 6), Hi: slices.Repeat([]float64{1e100}, 6)},
+		},
+		Notes: []string{"a note"},
+	}
+}
+
+func drawn(t *testing.T, format string) []byte {
+	t.Helper()
+	var out bytes.Buffer
+	if err := Write(&out, format, awkward()); err != nil {
+		t.Fatal(err)
+	}
+	return out.Bytes()
+}
+
+func TestSVGKeepsTextAsText(t *testing.T) {
+	svg := drawn(t, "svg")
+	var texts []string
+	for decoder := xml.NewDecoder(bytes.NewReader(svg)); ; {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		if text, ok := token.(xml.CharData); ok {
+			texts = append(texts, string(text))
+		}
+	}
+	for _, want := range []string{title, "</text>", "∞", "0", "10⁻¹⁰⁰", "start", "a note"} {
+		if !slices.Contains(texts, want) {
+			t.Errorf("no text %q", want)
+		}
+	}
+	if bytes.Contains(svg, []byte("NaN")) || bytes.Contains(svg, []byte("Inf")) {
+		t.Error("a coordinate is not finite")
+	}
+}
+
+func TestPNGShowsEachColour(t *testing.T) {
+	picture, err := png.Decode(bytes.NewReader(drawn(t, "png")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := map[uint32]bool{}
+	size := picture.Bounds().Size()
+	for y := range size.Y {
+		for x := range size.X * 2 / 3 { // left of the legend
+			r, g, b, _ := picture.At(x, y).RGBA()
+			seen[r>>8<<16|g>>8<<8|b>>8] = true
+		}
+	}
+	if !seen[palette[0]] || !seen[palette[1]] {
+		t.Error("a curve is missing")
+	}
+}
+
+func TestPDFKeepsGreek(t *testing.T) {
+	document := drawn(t, "pdf")
+	if !bytes.Equal(document, drawn(t, "pdf")) {
+		t.Error("the same plot gave two different files")
+	}
+	if _, err := exec.LookPath("pdftotext"); err != nil {
+		t.Skip("reading a PDF takes pdftotext")
+	}
+	reader := exec.Command("pdftotext", "-", "-")
+	reader.Stdin = bytes.NewReader(document)
+	if text, err := reader.CombinedOutput(); err != nil || !strings.Contains(string(text), title) {
+		t.Errorf("the PDF reads %q, %v", text, err)
+	}
+}

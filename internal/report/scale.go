@@ -1,0 +1,174 @@
+package report
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/gamesh/gamesh/result"
+)
+
+// Scale lays one axis of a plot over the interval from 0 to 1, for the terminal
+// and for picture files alike. Values that have no place on it, such as 0 on a
+// logarithmic axis or an infinity, get a labelled slot of their own at one end.
+type Scale struct {
+	Ticks []Tick
+
+	log      bool
+	lo, hi   float64 // the range of the other values, after the logarithm
+	from, to float64 // where lo and hi fall
+}
+
+// Tick is a labelled place on an axis.
+type Tick struct {
+	At    float64
+	Label string
+}
+
+// slot is the share of an axis that is set apart for values beyond it.
+const slot = 0.08
+
+// Scales returns the scales of a plot, with at most about that many ticks.
+func Scales(p *result.Plot, xTicks, yTicks int) (x, y Scale) {
+	var xs, ys [][]float64
+	for _, s := range p.Series {
+		xs, ys = append(xs, s.X), append(ys, s.Y, s.Lo, s.Hi)
+	}
+	return newScale(xs, p.X.Log, xTicks), newScale(ys, p.Y.Log, yTicks)
+}
+
+func newScale(values [][]float64, log bool, ticks int) Scale {
+	s := Scale{log: log, lo: math.Inf(1), hi: math.Inf(-1), to: 1}
+	least, most := math.Inf(1), math.Inf(-1)
+	for _, list := range values {
+		for _, v := range list {
+			if math.IsNaN(v) {
+				continue
+			}
+			least, most = min(least, v), max(most, v)
+			if u := s.transform(v); !math.IsInf(u, 0) {
+				s.lo, s.hi = min(s.lo, u), max(s.hi, u)
+			}
+		}
+	}
+	if s.lo > s.hi && log && least <= 0 {
+		return newScale(values, false, ticks)
+	}
+	if least <= most && math.IsInf(s.transform(least), -1) {
+		s.from = slot
+		s.Ticks = append(s.Ticks, Tick{0, lowLabel(least, log)})
+	}
+	if math.IsInf(most, 1) {
+		s.to = 1 - slot
+		s.Ticks = append(s.Ticks, Tick{1, "inf"})
+	}
+	s.widen()
+	s.addTicks(ticks)
+	return s
+}
+
+func lowLabel(least float64, log bool) string {
+	switch {
+	case !log:
+		return "-inf"
+	case least < 0:
+		return "≤ 0"
+	}
+	return "0"
+}
+
+func (s Scale) transform(v float64) float64 {
+	if !s.log {
+		return v
+	}
+	fraction, exponent := math.Frexp(max(v, 0)) // math.Log10 is wrong for subnormal numbers
+	return math.Log10(fraction) + float64(exponent)*math.Log10(2)
+}
+
+// widen gives a range too narrow for ticks some room.
+func (s *Scale) widen() {
+	if s.lo > s.hi {
+		s.lo, s.hi = 0, 1
+	}
+	if size := max(math.Abs(s.lo), math.Abs(s.hi)); s.hi-s.lo <= max(1e-12*size, 1e-300) {
+		room := 1.0
+		if size > 1e-290 && !s.log {
+			room = size / 10
+		}
+		s.lo, s.hi = max(s.lo-room, -math.MaxFloat64), min(s.hi+room, math.MaxFloat64)
+	}
+}
+
+// At returns the place of a value, or NaN for NaN.
+func (s Scale) At(v float64) float64 {
+	u := s.transform(v)
+	switch {
+	case math.IsInf(u, -1):
+		return 0
+	case math.IsInf(u, 1):
+		return 1
+	}
+	// Halving first keeps the differences finite.
+	return s.from + (s.to-s.from)*(u/2-s.lo/2)/(s.hi/2-s.lo/2)
+}
+
+func (s *Scale) addTicks(most int) {
+	lo, hi := s.lo, s.hi
+	add := func(v float64, digits int) {
+		if at := s.At(v); at >= s.from-1e-9 && at <= s.to+1e-9 {
+			s.Ticks = append(s.Ticks, Tick{at, tickLabel(v, digits)})
+		}
+	}
+	switch {
+	case s.log && hi-lo >= 2:
+		step := int(max(1, roundStep((hi-lo)/float64(most))))
+		for k := int(math.Floor(lo/float64(step))) * step; float64(k) <= hi+1; k += step {
+			if v := math.Pow10(k); v > 0 && !math.IsInf(v, 0) {
+				add(v, 1)
+			}
+		}
+		return
+	case s.log && hi-lo >= 0.8:
+		for k := int(math.Floor(lo)); float64(k) <= hi+1; k++ {
+			for _, m := range []float64{1, 2, 5} {
+				add(m*math.Pow10(k), 1)
+			}
+		}
+		return
+	case s.log:
+		lo, hi = math.Pow(10, lo), min(math.Pow(10, hi), math.MaxFloat64)
+	}
+	step := roundStep(hi/float64(most) - lo/float64(most))
+	for k := range most + 2 {
+		if v := (math.Floor(lo/step) + float64(k)) * step; !math.IsInf(v, 0) {
+			add(v, 14)
+		}
+	}
+}
+
+// roundStep returns the least of 1, 2 and 5 times a power of ten that is at least x.
+func roundStep(x float64) float64 {
+	power := math.Pow10(int(math.Floor(math.Log10(x))))
+	for _, m := range []float64{1, 2, 5} {
+		if m*power >= x*(1-1e-9) {
+			return m * power
+		}
+	}
+	return 10 * power
+}
+
+// tickLabel spells a round number briefly: 0.001 and 20000, but 1e-4 and 2e6.
+func tickLabel(v float64, digits int) string {
+	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64)
+	if size := math.Abs(v); size == 0 || size >= 1e-3 && size < 1e6 {
+		return strconv.FormatFloat(v+0, 'f', -1, 64)
+	}
+	return scientific(strconv.FormatFloat(v, 'e', -1, 64))
+}
+
+// scientific shortens "1e-04" to "1e-4".
+func scientific(text string) string {
+	mantissa, exponent, _ := strings.Cut(text, "e")
+	power, _ := strconv.Atoi(exponent)
+	return mantissa + "e" + strconv.Itoa(power)
+}
