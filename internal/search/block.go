@@ -1,0 +1,266 @@
+package search
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/ir"
+)
+
+// Block is a run of entries that one set constrains. Lo and Hi, indexed from the
+// block's first entry, are the smallest box that holds the set.
+type Block struct {
+	Kind     game.SetKind
+	From, To int
+	Lo, Hi   game.Values
+}
+
+// Of returns the block's entries of a packed vector.
+func (b Block) Of(v []float64) []float64 { return v[b.From:b.To] }
+
+func (b Block) total() float64       { return b.Hi[0] }
+func (b Block) radius() float64      { return (b.Hi[0] - b.Lo[0]) / 2 }
+func (b Block) centre(k int) float64 { return (b.Lo.At(k) + b.Hi.At(k)) / 2 }
+
+// shape is what one kind of set can do. All vectors are one block's entries.
+type shape interface {
+	project(b Block, y []float64)
+	// minimise moves p to a minimiser of ⟨c, p⟩, and returns a constant that can
+	// be taken from c without changing any difference.
+	minimise(b Block, c, p []float64) (level float64)
+	// scatter moves p at random, off the boundary, by about that share of the set.
+	scatter(b Block, p []float64, share float64, rng *rand.Rand)
+	// balances reports whether some gradient between lo and hi is normal to the
+	// set at some point within delta of x.
+	balances(b Block, x, delta, lo, hi []float64) bool
+	chart
+}
+
+var shapes = [...]shape{game.Box: box{}, game.Simplex: simplex{}, game.Budget: budget{}, game.Ball: ball{}}
+
+func (b Block) shape() shape { return shapes[b.Kind] }
+
+// Balances reports whether the first-order conditions for a minimum hold at x,
+// if each entry is known only to within delta and its gradient to lie in lo..hi.
+func (d *Domain) Balances(x, delta, lo, hi []float64) bool {
+	for b := range d.All() {
+		if !b.shape().balances(b, b.Of(x), b.Of(delta), b.Of(lo), b.Of(hi)) {
+			return false
+		}
+	}
+	return true
+}
+
+func clip(x, lo, hi float64) float64 {
+	switch {
+	case x < lo:
+		return lo
+	case x > hi:
+		return hi
+	}
+	return x
+}
+
+type box struct{}
+
+func (box) project(b Block, y []float64) {
+	for k := range y {
+		y[k] = clip(y[k], b.Lo.At(k), b.Hi.At(k))
+	}
+}
+
+func (box) minimise(b Block, c, p []float64) float64 {
+	for k := range p {
+		if c[k] != 0 {
+			p[k] = clip(math.Copysign(Horizon, -c[k]), b.Lo.At(k), b.Hi.At(k))
+		}
+	}
+	return 0
+}
+
+func (box) scatter(b Block, p []float64, share float64, rng *rand.Rand) {
+	for k, x := range p {
+		lo, hi := b.Lo.At(k), b.Hi.At(k)
+		step := share * scale(x, lo, hi) * (0.5 + rng.Float64()/2)
+		up := rng.IntN(2) == 0
+		if x == lo || up && x != hi {
+			p[k] = x + min(step, (hi-x)*rng.Float64())
+		} else {
+			p[k] = x - min(step, (x-lo)*rng.Float64())
+		}
+	}
+}
+
+func (box) balances(b Block, x, delta, lo, hi []float64) bool {
+	for k := range x {
+		if lo[k] > 0 && x[k]-b.Lo.At(k) > delta[k] || hi[k] < 0 && b.Hi.At(k)-x[k] > delta[k] {
+			return false
+		}
+	}
+	return true
+}
+
+type simplex struct{}
+
+func (simplex) project(b Block, y []float64) {
+	total := b.total()
+	if total == 0 {
+		clear(y)
+		return
+	}
+	// The projection ignores a shift, and a large one would swallow the total.
+	peak := floats.Max(y)
+	for k := range y {
+		y[k] = (y[k] - peak) / total
+	}
+	var level [1]float64
+	var small [16]float64
+	threshold := ir.Tensor{Kind: ir.Fold, Op: ir.OpLevel}
+	threshold.Row(level[:], y, nil, slices.Grow(small[:0], len(y))[:len(y)])
+	for k := range y {
+		y[k] = total * max(y[k]-level[0], 0)
+	}
+}
+
+func (simplex) minimise(b Block, c, p []float64) float64 {
+	least := floats.MinIdx(c)
+	clear(p)
+	p[least] = b.total()
+	return c[least]
+}
+
+func (simplex) scatter(b Block, p []float64, share float64, rng *rand.Rand) {
+	mixIn(p, b.total(), 0, share, rng)
+}
+
+// mixIn mixes p with a uniformly random way to split the total among its entries
+// and, with weight spare, nobody.
+func mixIn(p []float64, total, spare, share float64, rng *rand.Rand) {
+	weights := make([]float64, len(p))
+	for k := range weights {
+		weights[k] = rng.ExpFloat64()
+	}
+	share = min(share, 1)
+	floats.Scale(1-share, p)
+	floats.AddScaled(p, share*total/(spare+floats.Sum(weights)), weights)
+}
+
+func (simplex) balances(_ Block, x, delta, lo, hi []float64) bool {
+	used, least := levels(x, delta, lo, hi)
+	return used <= least
+}
+
+// levels returns the least that the gradient of the dearest entry in use can be,
+// and the most that the gradient of the cheapest entry can be.
+func levels(x, delta, lo, hi []float64) (used, least float64) {
+	used, least = math.Inf(-1), math.Inf(1)
+	for k := range x {
+		if x[k] > delta[k] {
+			used = max(used, lo[k])
+		}
+		least = min(least, hi[k])
+	}
+	if floats.Max(x) == 0 && floats.Max(delta) == 0 {
+		return math.Inf(-1), math.Inf(1) // a total of 0 leaves no choice
+	}
+	return used, least
+}
+
+// budget is a simplex with one more entry, the unspent part, whose gradient is 0.
+type budget struct{}
+
+func (budget) project(b Block, y []float64) {
+	for k := range y {
+		y[k] = max(y[k], 0)
+	}
+	if floats.Sum(y) > b.total() {
+		simplex{}.project(b, y)
+	}
+}
+
+func (budget) minimise(b Block, c, p []float64) float64 {
+	if (simplex{}).minimise(b, c, p) >= 0 {
+		clear(p)
+	}
+	return 0
+}
+
+func (budget) scatter(b Block, p []float64, share float64, rng *rand.Rand) {
+	mixIn(p, b.total(), rng.ExpFloat64(), share, rng)
+}
+
+func (budget) balances(b Block, x, delta, lo, hi []float64) bool {
+	used, least := levels(x, delta, lo, hi)
+	if b.total()-floats.Sum(x) > floats.Max(delta) {
+		used = max(used, 0)
+	}
+	return used <= min(least, 0)
+}
+
+type ball struct{}
+
+func (b Block) fromCentre(x []float64) float64 {
+	sum := 0.0
+	for k := range x {
+		sum += (x[k] - b.centre(k)) * (x[k] - b.centre(k))
+	}
+	return math.Sqrt(sum)
+}
+
+func (ball) project(b Block, y []float64) {
+	if distance := b.fromCentre(y); distance > b.radius() {
+		for k := range y {
+			y[k] = b.centre(k) + (y[k]-b.centre(k))*(b.radius()/distance)
+		}
+	}
+}
+
+func (ball) minimise(b Block, c, p []float64) float64 {
+	if size := floats.Norm(c, 2); size != 0 {
+		for k := range p {
+			p[k] = b.centre(k) - b.radius()*(c[k]/size)
+		}
+	}
+	return 0
+}
+
+func (ball) scatter(b Block, p []float64, share float64, rng *rand.Rand) {
+	direction := make([]float64, len(p))
+	for k := range direction {
+		direction[k] = rng.NormFloat64()
+	}
+	length := b.radius() * math.Sqrt(rng.Float64()) / floats.Norm(direction, 2)
+	for k := range p {
+		p[k] += min(share, 1) * (b.centre(k) + length*direction[k] - p[k])
+	}
+}
+
+// balances looks for a multiplier μ >= 0 with gradient + μ·(x − centre) = 0. It
+// must be 0 inside the ball.
+func (ball) balances(b Block, x, delta, lo, hi []float64) bool {
+	least, most := 0.0, math.Inf(1)
+	if b.radius()-b.fromCentre(x) > floats.Max(delta) {
+		most = 0
+	}
+	// require narrows the range to where slope·μ <= limit.
+	require := func(slope, limit float64) {
+		switch {
+		case slope > 0:
+			most = min(most, limit/slope)
+		case slope < 0:
+			least = max(least, limit/slope)
+		case limit < 0:
+			most = -1
+		}
+	}
+	for k := range x {
+		normal := x[k] - b.centre(k)
+		require(normal-delta[k], -lo[k])
+		require(-normal-delta[k], hi[k])
+	}
+	return least <= most || b.radius() == 0
+}

@@ -1,0 +1,225 @@
+package search
+
+import (
+	"iter"
+	"math"
+
+	"github.com/gamesh/gamesh/game"
+)
+
+// Horizon stands in for an infinite bound wherever a point is needed.
+const Horizon = 1e100
+
+// Domain is the action sets of one player's members. Its vectors are packed:
+// each member's entries lie together, and so do those of each block.
+type Domain struct {
+	Members, Len int
+	// Order gives each packed entry's place among the player's entries of the
+	// joint action. It is nil if the two orders agree.
+	Order  []int
+	lo, hi game.Values
+	spans  []span
+	first  []int // each member's first span; nil if every member is one number of a box
+}
+
+type span struct {
+	kind     game.SetKind
+	from, to int
+}
+
+// NewDomain returns the domain of the player whose variables have these regions.
+func NewDomain(regions []game.Region) *Domain {
+	r := regions[0]
+	d := &Domain{Members: r.Player.Members(), Len: r.Var.Size(), lo: r.Lo, hi: r.Hi}
+	if len(regions) == 1 && !r.Ragged && r.Set.Kind == game.Box && d.Len == d.Members {
+		d.spans = []span{{game.Box, 0, d.Len}}
+		return d
+	}
+	d.pack(regions)
+	return d
+}
+
+// pack sorts the entries by member, and finds the blocks.
+func (d *Domain) pack(regions []game.Region) {
+	next := make([]int, d.Members+1)
+	for _, r := range regions {
+		for k := range r.Var.Size() {
+			next[r.Member(k)+1]++
+		}
+	}
+	for m := range d.Members {
+		next[m+1] += next[m]
+	}
+	d.Len = next[d.Members]
+	d.Order, d.lo, d.hi = make([]int, d.Len), make([]float64, d.Len), make([]float64, d.Len)
+	moved := false
+	for _, r := range regions {
+		for k := range r.Var.Size() {
+			at := &next[r.Member(k)]
+			d.Order[*at], d.lo[*at], d.hi[*at] = r.Offset-regions[0].Offset+k, r.Lo.At(k), r.Hi.At(k)
+			moved = moved || d.Order[*at] != *at
+			*at++
+		}
+	}
+	d.first = make([]int, d.Members+1)
+	from := 0
+	for m, end := range next[:d.Members] {
+		d.split(regions, from, end)
+		d.first[m+1], from = len(d.spans), end
+	}
+	if !moved {
+		d.Order = nil
+	}
+}
+
+// split adds the blocks among one member's entries. A box is one block.
+func (d *Domain) split(regions []game.Region, from, to int) {
+	base, last := regions[0].Offset, -1
+	for at := from; at < to; at++ {
+		for base+d.Order[at] >= regions[0].Offset+regions[0].Var.Size() {
+			regions, last = regions[1:], -1
+		}
+		r, block := &regions[0], 0
+		if r.Set.Kind != game.Box {
+			block = r.BlockOf(base + d.Order[at] - r.Offset)
+		}
+		if block != last {
+			d.spans, last = append(d.spans, span{kind: r.Set.Kind, from: at}), block
+		}
+		d.spans[len(d.spans)-1].to = at + 1
+	}
+}
+
+func (d *Domain) scalar() bool { return d.first == nil }
+
+// Span returns the range of a member's entries.
+func (d *Domain) Span(m int) (from, to int) {
+	switch {
+	case d.scalar():
+		return m, m + 1
+	case d.first[m] == d.first[m+1]:
+		return 0, 0
+	}
+	return d.spans[d.first[m]].from, d.spans[d.first[m+1]-1].to
+}
+
+func (d *Domain) block(s span) Block {
+	part := func(v game.Values) game.Values {
+		if len(v) == 1 {
+			return v
+		}
+		return v[s.from:s.to]
+	}
+	return Block{s.kind, s.from, s.to, part(d.lo), part(d.hi)}
+}
+
+// All returns blocks that cover the domain. A box may span many members.
+func (d *Domain) All() iter.Seq[Block] {
+	return func(yield func(Block) bool) {
+		for _, s := range d.spans {
+			if !yield(d.block(s)) {
+				return
+			}
+		}
+	}
+}
+
+// blocks returns one member's blocks.
+func (d *Domain) blocks(m int) iter.Seq[Block] {
+	return func(yield func(Block) bool) {
+		spans := []span{{game.Box, m, m + 1}}
+		if !d.scalar() {
+			spans = d.spans[d.first[m]:d.first[m+1]]
+		}
+		for _, s := range spans {
+			if !yield(d.block(s)) {
+				return
+			}
+		}
+	}
+}
+
+// Scale returns the natural size of a move of entry k from x: its magnitude, or
+// else the smaller of 1 and its set's width. In a narrow set far from 0 the
+// width counts for more than the magnitude.
+func (d *Domain) Scale(k int, x float64) float64 { return scale(x, d.lo.At(k), d.hi.At(k)) }
+
+func scale(x, lo, hi float64) float64 {
+	const widths = 100
+	size, width := math.Abs(x), hi-lo
+	switch {
+	case size > widths*width:
+		return widths * width
+	case size < 1 && size < width:
+		return min(1, width)
+	}
+	return size
+}
+
+// Project moves y to the nearest point of the domain.
+func (d *Domain) Project(y []float64) {
+	for b := range d.All() {
+		b.shape().project(b, b.Of(y))
+	}
+}
+
+// Centre removes from a gradient what no move within a simplex can feel. It
+// subtracts the mean under the weights x, so that unused strategies, whose
+// gradients may be huge or infinite, do not disturb the others.
+func (d *Domain) Centre(gradient, x []float64) {
+	const negligible = 1e-8
+	for b := range d.All() {
+		if b.Kind != game.Simplex {
+			continue
+		}
+		g, least := b.Of(gradient), negligible*b.total()
+		var origin, sum, weight float64
+		for k, w := range b.Of(x) {
+			if w > least && finite(g[k]) {
+				if weight == 0 {
+					origin = g[k]
+				}
+				sum, weight = sum+w*(g[k]-origin), weight+w
+			}
+		}
+		for k := range g {
+			if weight > 0 {
+				g[k] = g[k] - origin - sum/weight
+			}
+		}
+	}
+}
+
+// Linear minimises each member's ⟨c, p⟩ in closed form, and measures gains from x.
+func (d *Domain) Linear(c, x []float64) *Minimum {
+	best := &Minimum{Point: make([]float64, d.Len), Gain: make([]float64, d.Members), Settled: true}
+	for m := range d.Members {
+		best.Gain[m] = d.linearGain(m, c, x, best.Point)
+		from, to := d.Span(m)
+		for k := from; k < to; k++ {
+			if c[k] < 0 && math.IsInf(d.hi.At(k), 1) || c[k] > 0 && math.IsInf(d.lo.At(k), -1) {
+				best.markUnbounded(m)
+			}
+		}
+	}
+	return best
+}
+
+// linearGain writes a member's minimiser of ⟨c, p⟩ into p, and returns ⟨c, x − p⟩.
+// For the gradient of a convex loss, no move from x gains more.
+func (d *Domain) linearGain(m int, c, x, p []float64) float64 {
+	gain := 0.0
+	for b := range d.blocks(m) {
+		c, x, p := b.Of(c), b.Of(x), b.Of(p)
+		copy(p, x)
+		level := b.shape().minimise(b, c, p)
+		for k := range c {
+			if x[k] != p[k] {
+				gain += (c[k] - level) * (x[k] - p[k])
+			}
+		}
+	}
+	return max(gain, 0)
+}
+
+func finite(x float64) bool { return x-x == 0 }

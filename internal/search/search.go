@@ -1,0 +1,201 @@
+// Package search finds best replies: it minimises one function for each member
+// of a family, each over its own convex set.
+//
+// One evaluation serves all members, so they move in step, each with its own
+// step sizes. No method depends on the units of the functions. Effort is limited
+// by a rule on sizes, and random starts are seeded, so results repeat exactly.
+package search
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+// Problem is one function for each member of a domain.
+type Problem struct {
+	*Domain
+	// Eval writes each member's loss, and its gradient, at the packed point p.
+	Eval func(p, loss, gradient []float64) error
+	Cost float64 // scalar operations in one Eval
+	// Magnitude is, for each member, the size of any terms that cancel in its
+	// loss. It may be nil.
+	Magnitude []float64
+	Convex    bool // one start is enough
+	Kinked    bool // the gradient may jump
+	Singular  bool // the gradient may be unbounded
+}
+
+// Minimum is the best that each member found.
+type Minimum struct {
+	Point []float64
+	Gain  []float64 // the loss at the start less that at Point; never negative
+	Loss  []float64 // at the start; nil for a linear problem
+	// Settled is false if some search ran out of effort while it was still gaining.
+	Settled   bool
+	unbounded []bool
+}
+
+// Gains returns each member's gain, or +Inf where Point is only a stop on an
+// endless descent.
+func (b *Minimum) Gains() []float64 {
+	if b.unbounded == nil {
+		return b.Gain
+	}
+	gains := slices.Clone(b.Gain)
+	for m, endless := range b.unbounded {
+		if endless {
+			gains[m] = math.Inf(1)
+		}
+	}
+	return gains
+}
+
+func (b *Minimum) markUnbounded(m int) {
+	if b.unbounded == nil {
+		b.unbounded = make([]bool, len(b.Gain))
+	}
+	b.unbounded[m] = true
+}
+
+const epsilon = 0x1p-52
+
+// searcher holds what the methods share.
+type searcher struct {
+	Problem
+	rng     *rand.Rand
+	initial []float64 // the losses at the start
+	// The point last evaluated, and what was found there.
+	trial, loss, gradient []float64
+	effort                int // evaluations that one method may spend on one descent
+	settled               bool
+}
+
+// best is a point for each member, with its loss: +Inf if that is undefined.
+type best struct{ point, loss []float64 }
+
+// Minimise searches from x, and from other starts unless the problem is convex.
+func Minimise(problem Problem, x []float64) (*Minimum, error) {
+	d := problem.Domain
+	s := &searcher{
+		Problem: problem, rng: rand.New(rand.NewPCG(1, 2)), settled: true,
+		trial: slices.Clone(x), loss: make([]float64, d.Members), gradient: make([]float64, d.Len),
+	}
+	if err := s.evaluate(); err != nil {
+		return nil, err
+	}
+	s.initial = slices.Clone(s.loss)
+	plan := s.plan()
+	found, err := s.descend()
+	for k := 0; err == nil && k < plan.starts; k++ {
+		err = s.restart(found, x, k, plan)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.conclude(found, x)
+}
+
+func (s *searcher) evaluate() error {
+	err := s.Eval(s.trial, s.loss, s.gradient)
+	s.Centre(s.gradient, s.trial)
+	return err
+}
+
+// here returns a copy of the point last evaluated.
+func (s *searcher) here() best {
+	b := best{slices.Clone(s.trial), slices.Clone(s.loss)}
+	for m, loss := range b.loss {
+		if math.IsNaN(loss) {
+			b.loss[m] = math.Inf(1)
+		}
+	}
+	return b
+}
+
+// offer gives a member of b its entries of point, if their loss is lower.
+func (s *searcher) offer(b best, m int, point []float64, loss float64) {
+	if loss < b.loss[m] {
+		from, to := s.Span(m)
+		copy(b.point[from:to], point[from:to])
+		b.loss[m] = loss
+	}
+}
+
+// noise returns the rounding error to expect in a member's loss.
+func (s *searcher) noise(m int, loss float64) float64 {
+	size := math.Abs(loss)
+	if finite(s.initial[m]) {
+		size += math.Abs(s.initial[m])
+	}
+	if s.Magnitude != nil {
+		size += s.Magnitude[m]
+	}
+	return epsilon * size
+}
+
+// enough returns a further gain that is not worth looking for.
+func (s *searcher) enough(m int, loss float64) float64 {
+	const roundings, shareOfGain = 64, 1e-11
+	enough := roundings * s.noise(m, loss)
+	if gain := s.initial[m] - loss; gain > 0 && finite(gain) {
+		enough += shareOfGain * gain
+	}
+	return enough
+}
+
+// descend finds a local minimum from the point last evaluated.
+func (s *searcher) descend() (best, error) {
+	b := s.here()
+	if s.scalar() {
+		return b, s.bracket(b)
+	}
+	pending := make([]int, s.Members)
+	for m := range pending {
+		pending[m] = m
+	}
+	// Each method is good where the other stalls, so they take turns while that helps.
+	const turns = 3
+	for range turns {
+		var err error
+		if pending, err = s.spectral(b, pending); err != nil || len(pending) == 0 {
+			return b, err
+		}
+		if pending, err = s.quasiNewton(b, pending); err != nil || len(pending) == 0 {
+			return b, err
+		}
+		copy(s.trial, b.point)
+		if err = s.evaluate(); err != nil {
+			return b, err
+		}
+	}
+	return b, nil
+}
+
+// conclude measures the gains. A member that has gone very far has no minimum if
+// twice as far is better still.
+func (s *searcher) conclude(found best, x []float64) (*Minimum, error) {
+	const far, shareOfGain = 1e9, 1e-4
+	result := &Minimum{Point: found.point, Gain: found.loss, Loss: s.initial, Settled: s.settled}
+	escaped := false
+	for k, p := range found.point {
+		s.trial[k] = p
+		if size := math.Abs(p); size > far && (size > far*math.Abs(x[k]) || size >= Horizon) {
+			s.trial[k], escaped = 2*p, true
+		}
+	}
+	if escaped {
+		s.Project(s.trial)
+		if err := s.evaluate(); err != nil {
+			return nil, err
+		}
+	}
+	for m, loss := range found.loss {
+		gain := max(s.initial[m]-loss, 0)
+		if escaped && loss-s.loss[m] > shareOfGain*gain+s.enough(m, loss) {
+			result.markUnbounded(m)
+		}
+		result.Gain[m] = gain
+	}
+	return result, nil
+}

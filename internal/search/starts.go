@@ -1,0 +1,124 @@
+package search
+
+import (
+	"math"
+
+	"github.com/gamesh/gamesh/game"
+)
+
+// plan says how widely to look for a better minimum than the nearest.
+type plan struct {
+	starts  int // further descents
+	samples int // points tried for each, of which the lowest is its start
+}
+
+// plan shares out the work that a problem may take: about a tenth of a second
+// for starts, and a second for descents that need it.
+func (s *searcher) plan() plan {
+	const (
+		startsWork, descentWork    = 2e8, 4e9
+		workPerEntry               = 30 // that the methods add to an evaluation
+		evaluationsPerStart        = 64
+		leastEffort, mostEffort    = 150, 50_000
+		fewestStarts, mostStarts   = 3, 9
+		fewestSamples, mostSamples = 2, 32
+	)
+	cost := s.Cost + workPerEntry*float64(s.Len) + 1
+	var p plan
+	if !s.Convex {
+		p.starts = int(clip(startsWork/cost/evaluationsPerStart, fewestStarts, mostStarts))
+		p.samples = int(clip(startsWork/cost/float64(2*p.starts), fewestSamples, mostSamples))
+	}
+	s.effort = int(clip(descentWork/cost/float64(1+p.starts), leastEffort, mostEffort))
+	return p
+}
+
+// restart descends from the lowest of the k-th group of samples, and improves found.
+func (s *searcher) restart(found best, x []float64, k int, p plan) error {
+	var start best
+	for j := range p.samples {
+		s.sample(x, k, j, p)
+		if err := s.evaluate(); err != nil {
+			return err
+		}
+		if j == 0 {
+			start = s.here()
+		}
+		s.offerAll(start, best{s.trial, s.loss})
+	}
+	copy(s.trial, start.point)
+	if err := s.evaluate(); err != nil {
+		return err
+	}
+	local, err := s.descend()
+	s.offerAll(found, local)
+	return err
+}
+
+func (s *searcher) offerAll(b, other best) {
+	for m, loss := range other.loss {
+		s.offer(b, m, other.point, loss)
+	}
+}
+
+// sample sets the trial point to sample j of a group. The first group has the
+// set's extreme points. The second has points near x at all scales, which find
+// the way off a maximum or across a jump. The rest share the whole set.
+func (s *searcher) sample(x []float64, group, j int, p plan) {
+	const nearest, farthest = 1e-7, 1e2
+	copy(s.trial, x)
+	share := (float64(j) + 0.5) / float64(p.samples)
+	for b := range s.All() {
+		point := b.Of(s.trial)
+		switch {
+		case group == 0:
+			s.extreme(b, point, j)
+		case group == 1:
+			b.shape().scatter(b, point, nearest*math.Pow(farthest/nearest, share), s.rng)
+		case b.Kind != game.Box:
+			b.shape().scatter(b, point, 1, s.rng)
+		default:
+			for k := range point {
+				quantile := s.rng.Float64()
+				if k == 0 || s.scalar() {
+					quantile = (float64(group-2) + share) / float64(p.starts-2)
+				}
+				point[k] = spread(point[k], b.Lo.At(k), b.Hi.At(k), quantile)
+			}
+		}
+	}
+}
+
+// extreme moves p to an extreme point: the lowest corner of a box, the highest,
+// or each vertex of a simplex in turn, and after those a random one.
+func (s *searcher) extreme(b Block, p []float64, j int) {
+	c := b.Of(s.gradient)
+	for k := range c {
+		c[k] = s.rng.NormFloat64()
+		if b.Kind == game.Box && j < 2 {
+			c[k] = float64(1 - 2*j)
+		}
+	}
+	if b.Kind == game.Box {
+		for k := range p {
+			p[k] = spread(p[k], b.Lo.At(k), b.Hi.At(k), (1-math.Copysign(1, c[k]))/2)
+		}
+		return
+	}
+	if j < len(c) && b.Kind != game.Ball {
+		c[j] = math.Inf(-1)
+	}
+	b.shape().minimise(b, c, p)
+}
+
+// spread returns a quantile of lo..hi. Towards an infinite bound the quantiles
+// fan out from x, to some thousands of times its size.
+func spread(x, lo, hi, quantile float64) float64 {
+	const fan = 9
+	if finite(hi - lo) {
+		return min(lo+(hi-lo)*quantile, hi)
+	}
+	unit := scale(x, lo, hi)
+	from, to := max(-fan, math.Asinh((lo-x)/unit)), min(fan, math.Asinh((hi-x)/unit))
+	return clip(x+unit*math.Sinh(from+(to-from)*quantile), lo, hi)
+}
