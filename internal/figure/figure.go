@@ -5,7 +5,6 @@ package figure
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -98,27 +97,12 @@ func (f *figure) setAxis(a *plot.Axis, label string, scale report.Scale, length 
 	// The curves are drawn at their places on the scale, so the axis is linear.
 	a.Min, a.Max, a.Padding = -0.025, 1.025, 0
 	a.Label.Text, a.Label.TextStyle.Font, a.Label.Padding = f.wrap(label, textSize, length), sans(textSize), 4
-	a.Tick.Label.Font, a.Tick.Length = sans(0.9*textSize), 3
+	a.Tick.Label.Font, a.Tick.Label.Handler, a.Tick.Length = sans(0.9*textSize), powers{plot.DefaultTextHandler}, 3
 	var ticks plot.ConstantTicks
 	for _, tick := range scale.Ticks {
 		ticks = append(ticks, plot.Tick{Value: tick.At, Label: typeset(tick.Label)})
 	}
 	a.Tick.Marker = ticks
-}
-
-// typeset turns "2e-8" into "2×10⁻⁸".
-func typeset(number string) string {
-	number = strings.NewReplacer("inf", "∞", "-", "−").Replace(number)
-	mantissa, exponent, ok := strings.Cut(number, "e")
-	if !ok {
-		return number
-	}
-	digits, raised := []rune("0123456789−"), []rune("⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
-	power := "10" + strings.Map(func(r rune) rune { return raised[slices.Index(digits, r)] }, exponent)
-	if mantissa == "1" {
-		return power
-	}
-	return mantissa + "×" + power
 }
 
 // plain returns the user's text as one line that the format can show.
