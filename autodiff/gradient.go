@@ -62,7 +62,7 @@ type contraction struct {
 	variable *ir.Var
 	members  []*ir.Axis
 	moves    map[*ir.Node]bool
-	joints   map[uint64]bool // fingerprints of formulas that several tensors may share
+	joints   map[uint64]bool // by fingerprint
 	queue    []*ir.Tensor    // shallowest first
 	pending  map[*ir.Tensor][]term
 	seeds    []term // the terms that have reached the variable
@@ -96,21 +96,41 @@ func (c *contraction) moving(n *ir.Node) bool {
 	return moves
 }
 
-// findJoints marks the places where a tensor's body enters a formula that others
-// may use too. Weights meet there, so that a long chain is descended only once.
+// findJoints marks the formulas that are reached from more than one place where
+// a descent begins. Weights meet there, so a long chain is descended only once.
+// Tensors rename axes, so formulas are told apart by their fingerprints.
 func (c *contraction) findJoints(loss *ir.Node) {
-	ir.Walk(func(n *ir.Node) {
-		if n.Op != ir.OpLoad || n.Tensor.Kind == ir.Map || !c.moving(n) {
-			return
+	var nodes []*ir.Node
+	ir.Walk(func(n *ir.Node) { nodes = append(nodes, n) }, loss)
+	slices.SortStableFunc(nodes, func(a, b *ir.Node) int { return b.Depth() - a.Depth() })
+	origin := map[uint64]uint64{loss.Fingerprint(): 0}
+	reach := func(n *ir.Node, from uint64) {
+		id := n.Fingerprint()
+		if before, seen := origin[id]; seen && before != from {
+			c.joints[id] = true
 		}
-		t := n.Tensor
-		c.joints[t.Body.Fingerprint()] = true
-		for _, m := range c.region(t.Body, func(m *ir.Node) bool { return len(m.Axes) < len(t.Body.Axes) }) {
-			if len(m.Axes) < len(t.Body.Axes) {
-				c.joints[m.Fingerprint()] = true
+		origin[id] = from
+	}
+	for _, n := range nodes {
+		id := n.Fingerprint()
+		from, reached := origin[id]
+		if !reached || !c.moving(n) {
+			continue
+		}
+		if c.joints[id] {
+			from = id
+		}
+		if n.Op == ir.OpLoad {
+			reach(n.Tensor.Body, id)
+		}
+		for k, end := movable(n); k < end; k++ {
+			if arg := n.Args[k]; len(arg.Axes) < len(n.Axes) {
+				reach(arg, id)
+			} else {
+				reach(arg, from)
 			}
 		}
-	}, loss)
+	}
 }
 
 // region lists the moving nodes from root down to the leaves and to the nodes

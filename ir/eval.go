@@ -10,8 +10,8 @@ import (
 )
 
 // Eval returns the entries of an array in row-major order. It performs each
-// operation as written, unfused, so it is the oracle for the engine and gives
-// the same data on every platform.
+// operation as written, unfused, so it is the oracle for the engine, and its
+// arithmetic is the same on every platform.
 func Eval(ctx context.Context, env Env, a Array) ([]float64, error) {
 	return (&Evaluator{Env: env}).Eval(ctx, a)
 }
@@ -95,12 +95,7 @@ func (e *Evaluator) rows(ctx context.Context, t *Tensor, out []float64) error {
 			return err
 		}
 	}
-	width := Volume(t.Over)
-	rows := len(body) / width
-	scratch, outWidth := make([]float64, width), len(out)/rows
-	for r := range rows {
-		t.Row(out[r*outWidth:][:outWidth], body[r*width:][:width], keys[r*width:][:width], scratch)
-	}
+	t.Rows(out, body, keys, make([]float64, Volume(t.Over)))
 	return nil
 }
 

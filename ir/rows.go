@@ -2,15 +2,23 @@ package ir
 
 import "math"
 
-// Sequential reports whether the tensor is computed by Row, one row at a time,
+// Sequential reports whether the tensor is computed by Rows, one row at a time,
 // rather than entry by entry.
 func (t *Tensor) Sequential() bool { return t.Kind > Fold || t.Op == OpLevel }
 
-// Row computes the entries of a sequential tensor that share all indices but
-// those that it adds: its last axis, or the single entry of a Fold. The body and
-// the keys hold those entries' values over t.Over. Row may overwrite scratch,
-// which is as long as body.
-func (t *Tensor) Row(out, body, keys, scratch []float64) {
+// Rows computes a sequential tensor from its body and any keys, which hold a
+// value for each position of t.Domain(). All are row-major. An OpLevel overwrites
+// scratch, which must have room for the positions of t.Over.
+func (t *Tensor) Rows(out, body, keys, scratch []float64) {
+	width := Volume(t.Over)
+	rows := len(body) / width
+	outWidth := len(out) / rows
+	for r := range rows {
+		t.row(out[r*outWidth:][:outWidth], body[r*width:][:width], keys[r*width:][:width], scratch)
+	}
+}
+
+func (t *Tensor) row(out, body, keys, scratch []float64) {
 	switch {
 	case t.Kind == Fold:
 		out[0] = level(body, scratch)

@@ -45,7 +45,7 @@ func (g *Graph) Like(t *Tensor, op Op, body *Node) *Node {
 // Store returns n read back from a Map. It has the same value, but later
 // substitutions index the stored array instead of copying the formula.
 func (g *Graph) Store(n *Node) *Node {
-	if n.Op <= OpLoad && n.depth <= maxAffineDepth || n.affine {
+	if n.affine || n.Op <= OpLoad && !slices.ContainsFunc(n.Args, func(i *Node) bool { return !i.affine }) {
 		return n
 	}
 	return g.close(Tensor{Kind: Map, Op: OpAdd, Body: n}, 0, nil)
