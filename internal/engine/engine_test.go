@@ -1,0 +1,249 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"math"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/gamesh/gamesh/autodiff"
+	"github.com/gamesh/gamesh/internal/irtest"
+	"github.com/gamesh/gamesh/ir"
+)
+
+// eachEngine runs a test under every engine that this machine has.
+func eachEngine(t *testing.T, test func(t *testing.T)) {
+	for _, name := range []string{"portable"} {
+		t.Run(name, func(t *testing.T) {
+			t.Setenv("GAMESH_ENGINE", name)
+			test(t)
+		})
+	}
+}
+
+func start(t testing.TB, g *ir.Graph, assigns []Assign, env ir.Env, opt Options) *Machine {
+	t.Helper()
+	program, err := Compile(t.Context(), g, assigns, opt)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := program.New()
+	m.Bind(env)
+	return m
+}
+
+func step(t testing.TB, m *Machine, n int) {
+	t.Helper()
+	if done, err := m.Step(t.Context(), n); done != n || err != nil {
+		t.Fatalf("%d of %d steps: %v", done, n, err)
+	}
+}
+
+func get(m *Machine, v *ir.Var) []float64 {
+	data := make([]float64, v.Size())
+	m.Get(v, data)
+	return data
+}
+
+// randomProgram assigns to some of the variables that its formulas read.
+func randomProgram(seed uint64, lens ...int) (*irtest.Source, []Assign) {
+	s := irtest.New(seed, lens...)
+	g := s.Graph
+	var assigns []Assign
+	for k := range 1 + seed%4 {
+		axes := []*ir.Axis{s.Axis(), s.Axis()}[:(seed/4+k)%3]
+		v, body := s.Var(ir.Lens(axes)...), s.Formula(1+int(seed/12%4), axes...).Node
+		if seed%5 == 0 {
+			body = autodiff.Gradient(g, g.Sum(body, axes...), autodiff.Target{Var: v, Axes: axes})
+		}
+		if !slices.ContainsFunc(assigns, func(a Assign) bool { return a.Var == v }) && ir.Cost(body) < 3e6 {
+			assigns = append(assigns, Assign{Var: v, Value: ir.Array{Axes: axes, Body: body}})
+		}
+	}
+	return s, assigns
+}
+
+// agree compares each of two steps with ir.Eval, and two steps in one call with
+// two calls.
+func agree(t *testing.T, seed uint64, s *irtest.Source, assigns []Assign) {
+	t.Helper()
+	m, twice := start(t, s.Graph, assigns, s.Env, Options{}), start(t, s.Graph, assigns, s.Env, Options{Serial: true})
+	step(t, twice, 2)
+	env := s.Env
+	for round := range 2 {
+		step(t, m, 1)
+		next := maps.Clone(env)
+		for _, a := range assigns {
+			want, err := ir.Eval(t.Context(), env, a.Value)
+			if err != nil {
+				t.Fatal(err)
+			}
+			next[a.Var] = get(m, a.Var)
+			for k, got := range next[a.Var] {
+				if !irtest.Close(got, want[k], 1e-8) {
+					t.Fatalf("seed %d, step %d, %s%v entry %d: got %v, want %v", seed, round+1, a.Var.Name, a.Var.Shape, k, got, want[k])
+				}
+				if other := twice.Entry(a.Var, k); round == 1 && !irtest.Close(got, other, 0) {
+					t.Fatalf("seed %d, %s entry %d: %v step by step, %v at once", seed, a.Var.Name, k, got, other)
+				}
+			}
+		}
+		env = next
+		if seed%5 == 0 {
+			return // the next gradient may be taken at a kink that this one has put there
+		}
+	}
+}
+
+func TestRandomProgramsAgreeWithEval(t *testing.T) {
+	sizes := []struct {
+		programs uint64
+		lens     []int
+	}{
+		{400, []int{1, 2, 3, 5}}, {300, []int{4, 7, 8, 9, 17}}, {150, []int{3, 16, 33, 65}}, {40, []int{2, 203, 301}},
+	}
+	eachEngine(t, func(t *testing.T) {
+		for _, size := range sizes {
+			for seed := range size.programs {
+				s, assigns := randomProgram(seed, size.lens...)
+				agree(t, seed, s, assigns)
+			}
+		}
+	})
+}
+
+func TestEveryOperationOnSpecialValues(t *testing.T) {
+	special := []float64{
+		0, math.Copysign(0, -1), 1, -1, 0.5, -0.5, 2, -2, 3, -3, 2.5, 1e-9, -1e-9, 1e-300, 1e300, -1e300,
+		37, -37, 700, -700, 710, -800, 1e6 + 0.5, math.Inf(1), math.Inf(-1), math.NaN(),
+	}
+	eachEngine(t, func(t *testing.T) {
+		for op := range ir.NumOps {
+			if op.Arity() == 0 {
+				continue
+			}
+			g := ir.NewGraph()
+			x, axes := g.NewVar("x", len(special)), g.NewAxes([]int{len(special), len(special)})
+			out := g.NewVar("out", len(special), len(special))
+			args := []*ir.Node{g.At(x, axes[0]), g.At(x, axes[1]), g.Const(42)}[:op.Arity()]
+			m := start(t, g, []Assign{{Var: out, Value: ir.Array{Axes: axes, Body: g.Apply(op, args...)}}}, ir.Env{x: special}, Options{})
+			step(t, m, 1)
+			for k, got := range get(m, out) {
+				a, b := special[k/len(special)], special[k%len(special)]
+				want := op.Apply(a, b, 42)
+				if !irtest.Close(got, want, 0) && !(math.Abs(got-want) <= 1e-13*math.Abs(want)+3e-308) {
+					t.Errorf("%v(%v, %v): got %v, want %v", op, a, b, got, want)
+				}
+			}
+		}
+	})
+}
+
+func TestFoldsSeeANonFiniteEntryWhereverItIs(t *testing.T) {
+	eachEngine(t, func(t *testing.T) {
+		for _, op := range []ir.Op{ir.OpAdd, ir.OpMul, ir.OpMin, ir.OpMax} {
+			for _, n := range []int{2, 3, 4, 5, 7, 8, 9, 15, 31, 67, 300} {
+				g := ir.NewGraph()
+				x, out, j := g.NewVar("x", n), g.NewVar("out"), g.NewAxis("j", n)
+				value := ir.Scalar(g.Reduce(op, g.Recip(g.At(x, j)), j)) // the padding holds 1/0
+				m := start(t, g, []Assign{{Var: out, Value: value}}, nil, Options{Inputs: []*ir.Var{x}})
+				for at := range n {
+					data := slices.Repeat([]float64{-1}, n)
+					data[at] = []float64{math.NaN(), 0, math.Copysign(0, -1), 0.25}[(at+n)%4]
+					m.Set(x, data)
+					step(t, m, 1)
+					want, _ := ir.Eval(t.Context(), ir.Env{x: data}, value)
+					if got := m.Entry(out, 0); !irtest.Close(got, want[0], 0) {
+						t.Fatalf("%v of %d with 1/%v at %d: got %v, want %v", op, n, data[at], at, got, want[0])
+					}
+				}
+			}
+		}
+	})
+}
+
+// powerIteration is x ← A·y and y ← Aᵀ·x, squashed.
+func powerIteration(rows, columns int) (*ir.Graph, []Assign, ir.Env) {
+	s := irtest.New(1, 1)
+	g := s.Graph
+	i, j := g.NewAxis("i", rows), g.NewAxis("j", columns)
+	a, x, y := g.At(s.Var(rows, columns), i, j), s.Var(rows), s.Var(columns)
+	return g, []Assign{
+		{Var: x, Value: ir.Array{Axes: []*ir.Axis{i}, Body: g.Softmax(g.Sum(g.Mul(a, g.At(y, j)), j), i)}},
+		{Var: y, Value: ir.Array{Axes: []*ir.Axis{j}, Body: g.Softmax(g.Sum(g.Mul(a, g.At(x, i)), i), j)}},
+	}, s.Env
+}
+
+func TestResultsDoNotDependOnTheNumberOfCores(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	eachEngine(t, func(t *testing.T) {
+		g, assigns, env := powerIteration(611, 400)
+		var want []float64
+		for _, cores := range []int{1, 2, 5} {
+			runtime.GOMAXPROCS(cores)
+			m := start(t, g, assigns, env, Options{})
+			step(t, m, 50)
+			if got := get(m, assigns[1].Var); want == nil {
+				want = got
+			} else if !slices.Equal(got, want) {
+				t.Errorf("%d cores give other numbers than one", cores)
+			}
+		}
+	})
+}
+
+func TestBothProductsShareOnePassOverTheMatrix(t *testing.T) {
+	g, assigns, env := powerIteration(96, 80)
+	p := start(t, g, assigns, env, Options{}).plan
+	var matrix int
+	for v, at := range p.Vars {
+		if len(v.Shape) == 2 {
+			matrix = at.Buffer
+		}
+	}
+	loads := 0
+	for _, k := range slices.Concat(p.Routines...) {
+		for _, in := range k.Code {
+			if in.ReadsMemory() && in.Addr.Buffer == matrix {
+				loads += ir.Size(k.Loops) * k.Lanes
+			}
+		}
+	}
+	if loads != 96*80 {
+		t.Errorf("%d loads from a matrix of %d entries", loads, 96*80)
+	}
+}
+
+func TestSettingAConstantRedoesWhatDependsOnIt(t *testing.T) {
+	g := ir.NewGraph()
+	c, total, j := g.NewVar("c", 8192), g.NewVar("total"), g.NewAxis("j", 8192)
+	ones := slices.Repeat([]float64{1}, c.Size())
+	m := start(t, g, []Assign{{Var: total, Value: ir.Scalar(g.Add(g.At(total), g.Sum(g.At(c, j), j)))}}, ir.Env{c: ones}, Options{})
+	step(t, m, 2)
+	m.Set(c, slices.Repeat([]float64{10}, c.Size()))
+	step(t, m, 1)
+	if got := m.Entry(total, 0); got != 12*8192 || ones[0] != 1 {
+		t.Errorf("total %v, and the shared data begins with %v", got, ones[0])
+	}
+}
+
+func TestCancellationKeepsWholeSteps(t *testing.T) {
+	g := ir.NewGraph()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	count := g.NewVar("count")
+	next := &ir.Func{Eval: func(args []float64) float64 {
+		if args[0] == 10 {
+			cancel()
+		}
+		return args[0] + 1
+	}}
+	m := start(t, g, []Assign{{Var: count, Value: ir.Scalar(g.Call(next, g.At(count)))}}, nil, Options{})
+	done, err := m.Step(ctx, math.MaxInt)
+	if !errors.Is(err, context.Canceled) || errors.Is(err, ErrTorn) || m.Entry(count, 0) != float64(done) {
+		t.Errorf("%d steps counted as %v: %v", done, m.Entry(count, 0), err)
+	}
+}

@@ -1,0 +1,171 @@
+package engine
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/gamesh/gamesh/internal/engine/loop"
+	"github.com/gamesh/gamesh/internal/engine/plan"
+	"github.com/gamesh/gamesh/ir"
+)
+
+const vectorBytes = loop.Width * 8
+
+func misalignment(data []float64) int {
+	return int(uintptr(unsafe.Pointer(unsafe.SliceData(data))) % vectorBytes / 8)
+}
+
+// allocate returns n zeros that start skip vectors past a vector boundary.
+func allocate(n, skip int) []float64 {
+	data := make([]float64, n+(skip+1)*loop.Width)
+	return data[(loop.Width-misalignment(data))%loop.Width+skip*loop.Width:][:n:n]
+}
+
+// buffer returns a buffer, which it allocates when first needed.
+func (m *Machine) buffer(number int) []float64 {
+	if m.memory.Buffers[number] == nil {
+		// Large allocations start on a page. Staggering them keeps arrays that
+		// are read together out of each other's cache sets.
+		m.memory.Buffers[number] = allocate(m.plan.Buffers[number].Len, number*5%64)
+	}
+	return m.memory.Buffers[number]
+}
+
+// Set copies a variable's entries, in row-major order, into the machine. It
+// ignores a variable that the program does not use.
+func (m *Machine) Set(v *ir.Var, data []float64) {
+	at, used := m.plan.Vars[v]
+	if !used {
+		return
+	}
+	if m.shared[at.Buffer] {
+		m.replace(at.Buffer, nil)
+	}
+	transfer(m.buffer(at.Buffer)[at.Base:], at.Strides, data[:v.Size()], nil, at.Shape)
+	m.stale = m.stale || at.Constant
+}
+
+// Bind sets each variable of env. Large constants are shared rather than copied,
+// so their entries must not change afterwards.
+func (m *Machine) Bind(env ir.Env) {
+	for v, data := range env {
+		at := m.plan.Vars[v]
+		if !at.Shareable || misalignment(data) != 0 {
+			m.Set(v, data)
+		} else if held := m.memory.Buffers[at.Buffer]; held == nil || &held[0] != &data[0] {
+			m.replace(at.Buffer, data[:v.Size()])
+		}
+	}
+}
+
+func (m *Machine) replace(buffer int, shared []float64) {
+	m.memory.Buffers[buffer], m.shared[buffer] = shared, shared != nil
+	m.stale, m.team = true, nil
+}
+
+// Get copies a variable's entries into dst, in row-major order. A variable that
+// the program does not use is all zeros.
+func (m *Machine) Get(v *ir.Var, dst []float64) {
+	if at, used := m.plan.Vars[v]; used {
+		transfer(dst[:v.Size()], nil, m.buffer(at.Buffer)[at.Base:], at.Strides, at.Shape)
+	} else {
+		clear(dst[:v.Size()])
+	}
+}
+
+// Entry returns the k-th entry of a variable, in row-major order.
+func (m *Machine) Entry(v *ir.Var, k int) float64 {
+	at, used := m.plan.Vars[v]
+	if !used {
+		return 0
+	}
+	offset := at.Base
+	for d := len(at.Shape) - 1; d > 0; d-- {
+		offset, k = offset+k%at.Shape[d]*at.Strides[d], k/at.Shape[d]
+	}
+	if len(at.Shape) > 0 {
+		offset += k * at.Strides[0]
+	}
+	return m.buffer(at.Buffer)[offset]
+}
+
+// transfer copies an array between two layouts. Nil strides mean row-major.
+func transfer(dst []float64, dstStrides []int, src []float64, srcStrides, shape []int) {
+	if len(shape) == 0 {
+		dst[0] = src[0]
+		return
+	}
+	rest := ir.Size(shape[1:])
+	to, from := rest, rest
+	if dstStrides != nil {
+		to, dstStrides = dstStrides[0], dstStrides[1:]
+	}
+	if srcStrides != nil {
+		from, srcStrides = srcStrides[0], srcStrides[1:]
+	}
+	switch n := shape[0]; {
+	case len(shape) > 1:
+		for k := range n {
+			transfer(dst[k*to:], dstStrides, src[k*from:], srcStrides, shape[1:])
+		}
+	case to == 1 && from == 1:
+		copy(dst[:n], src)
+	default:
+		for k := range n {
+			dst[k*to] = src[k*from]
+		}
+	}
+}
+
+// rowsStage computes a sequential tensor, packing what is not row-major already.
+type rowsStage struct {
+	*plan.Rows
+	out, body, key packed
+	scratch        []float64
+}
+
+// packed is a row-major form of a place: the place itself, or a copy.
+type packed struct {
+	plan.Place
+	memory, data []float64
+	copied       bool
+}
+
+func (m *Machine) pack(at plan.Place) packed {
+	p := packed{Place: at, memory: m.buffer(at.Buffer)[at.Base:]}
+	size := ir.Size(at.Shape)
+	if p.copied = !slices.Equal(at.Strides, ir.Strides(at.Shape)); p.copied {
+		p.data = make([]float64, size)
+	} else {
+		p.data = p.memory[:size]
+	}
+	return p
+}
+
+func (p packed) refresh() {
+	if p.copied {
+		transfer(p.data, nil, p.memory, p.Strides, p.Shape)
+	}
+}
+
+func (m *Machine) newRowsStage(r *plan.Rows) *rowsStage {
+	s := &rowsStage{Rows: r, out: m.pack(r.Out), body: m.pack(r.Body)}
+	if s.key = s.body; r.Tensor.Key != nil {
+		s.key = m.pack(r.Key)
+	}
+	if r.Tensor.Op == ir.OpLevel {
+		s.scratch = make([]float64, ir.Volume(r.Tensor.Over))
+	}
+	return s
+}
+
+func (s *rowsStage) run() {
+	s.body.refresh()
+	if s.Tensor.Key != nil {
+		s.key.refresh()
+	}
+	s.Tensor.Rows(s.out.data, s.body.data, s.key.data, s.scratch)
+	if s.out.copied {
+		transfer(s.out.memory, s.out.Strides, s.out.data, nil, s.out.Shape)
+	}
+}

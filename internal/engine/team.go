@@ -1,0 +1,205 @@
+package engine
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"github.com/gamesh/gamesh/internal/engine/loop"
+	"github.com/gamesh/gamesh/internal/engine/plan"
+	"golang.org/x/sys/cpu"
+)
+
+// team runs a stage's chunks on several cores.
+//
+// Each member has a share of the chunks, the same in every stage, so that its
+// data stays in its core's cache. It then takes what others have not begun, so
+// a member that gets no processor delays nobody. Helpers spin between stages,
+// which come microseconds apart, and exit when none has come for a while.
+type team struct {
+	executor loop.Executor
+	memory   *loop.Memory
+	runners  []loop.Runner // one a member; the caller is member 0
+	members  []member
+	serial   bool
+	turn     uint64    // counts the stages shared so far
+	restEnds time.Time // the machine is busy: work alone until then
+	resting  bool
+
+	_    cpu.CacheLinePad
+	task atomic.Pointer[task]
+	_    cpu.CacheLinePad
+}
+
+// task is one run of a stage.
+type task struct {
+	ctx   context.Context
+	stage *plan.Stage
+	turn  uint64
+}
+
+type member struct {
+	// share packs the turn with the range of the member's chunks that nobody has
+	// begun. The first to come in a new turn resets it.
+	share atomic.Uint64
+	_     [2]cpu.CacheLinePad
+	// finished packs the turn with how many chunks the member has run in it.
+	finished atomic.Uint64
+	awake    atomic.Bool
+	_        [2]cpu.CacheLinePad
+}
+
+// helpers counts the helpers of all machines, which together never outnumber the
+// spare processors.
+var helpers atomic.Int32
+
+const (
+	mostMembers = 16
+	patience    = 200 * time.Microsecond // how long a helper spins for more work
+	stall       = time.Millisecond       // a wait this long means a helper lost its processor
+	rest        = 10 * time.Millisecond
+	chunkBits   = 20
+	chunkMask   = 1<<chunkBits - 1
+	turnMask    = 1<<(64-2*chunkBits) - 1
+)
+
+func newTeam(p *Program, memory *loop.Memory) *team {
+	return &team{executor: p.executor, memory: memory, serial: p.serial, runners: []loop.Runner{p.executor.Bind(memory)}}
+}
+
+func (t *team) run(ctx context.Context, s *plan.Stage) {
+	if s.Chunks == 0 || s.Chunks > chunkMask || !t.ready() {
+		runAlone(ctx, t.runners[0], s)
+		return
+	}
+	t.turn++
+	job := &task{ctx, s, t.turn & turnMask}
+	t.task.Store(job)
+	for k := 1; k < min(len(t.members), s.Chunks); k++ {
+		t.wake(k)
+	}
+	t.await(job, t.work(job, 0))
+}
+
+// ready reports whether to share the next stage.
+func (t *team) ready() bool {
+	if t.members == nil && !t.serial {
+		t.members = make([]member, min(runtime.GOMAXPROCS(0), mostMembers))
+		for len(t.runners) < len(t.members) {
+			t.runners = append(t.runners, t.executor.Bind(t.memory))
+		}
+	}
+	t.resting = t.resting && time.Now().Before(t.restEnds)
+	return len(t.members) > 1 && !t.resting
+}
+
+func (t *team) wake(k int) {
+	if t.members[k].awake.Load() {
+		return
+	}
+	if n := helpers.Load(); int(n) < len(t.members)-1 && helpers.CompareAndSwap(n, n+1) {
+		t.members[k].awake.Store(true)
+		go t.help(k)
+	}
+}
+
+func (t *team) help(k int) {
+	defer helpers.Add(-1)
+	defer t.members[k].awake.Store(false)
+	var last *task
+	for {
+		if spin(patience, func() bool { return t.task.Load() != last }) > patience {
+			return
+		}
+		last = t.task.Load()
+		if n := t.work(last, k); n > 0 {
+			t.members[k].finished.Store(last.turn<<chunkBits | uint64(n))
+		}
+	}
+}
+
+// spin waits until done holds or the limit has passed, and returns how long it
+// waited, roughly. Other goroutines get their turn meanwhile.
+func spin(limit time.Duration, done func() bool) time.Duration {
+	const triesPerYield = 4000
+	var began time.Time
+	for waited := time.Duration(0); ; waited = time.Since(began) {
+		for range triesPerYield {
+			if done() {
+				return min(waited, limit)
+			}
+		}
+		if waited > limit {
+			return waited
+		}
+		if began.IsZero() {
+			began = time.Now()
+		} else {
+			runtime.Gosched()
+		}
+	}
+}
+
+// work runs the member's own chunks and then any of the others', and returns how
+// many it ran.
+func (t *team) work(job *task, k int) int {
+	ran := 0
+	for step := range len(t.members) {
+		// Each turn starts where the last one ended, on what is still in cache.
+		fromEnd := (job.turn%2 == 0) == (step == 0)
+		for {
+			chunk, ok := t.claim(job, (k+step)%len(t.members), fromEnd)
+			if !ok {
+				break
+			}
+			runChunk(job.ctx, t.runners[k], job.stage, chunk)
+			ran++
+		}
+	}
+	return ran
+}
+
+// claim takes one chunk from an end of a member's share.
+func (t *team) claim(job *task, owner int, fromEnd bool) (int, bool) {
+	share := &t.members[owner].share
+	for {
+		before := share.Load()
+		first, end := before>>chunkBits&chunkMask, before&chunkMask
+		if before>>(2*chunkBits) != job.turn {
+			if t.task.Load() != job {
+				return 0, false // a late helper: this turn is over
+			}
+			chunks, members := job.stage.Chunks, len(t.members)
+			first, end = uint64((owner*chunks+members-1)/members), uint64(((owner+1)*chunks+members-1)/members)
+		}
+		chunk, ok := first, first < end
+		switch {
+		case ok && fromEnd:
+			end--
+			chunk = end
+		case ok:
+			first++
+		}
+		after := job.turn<<(2*chunkBits) | first<<chunkBits | end
+		if after == before || share.CompareAndSwap(before, after) {
+			return int(chunk), ok
+		}
+	}
+}
+
+// await returns when the helpers have run all the chunks that the caller has not.
+func (t *team) await(job *task, own int) {
+	waited := spin(1<<62, func() bool {
+		done := own
+		for k := 1; k < len(t.members) && done < job.stage.Chunks; k++ {
+			if f := t.members[k].finished.Load(); f>>chunkBits == job.turn {
+				done += int(f & chunkMask)
+			}
+		}
+		return done == job.stage.Chunks
+	})
+	if waited > stall {
+		t.resting, t.restEnds = true, time.Now().Add(rest)
+	}
+}
