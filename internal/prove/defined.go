@@ -1,0 +1,117 @@
+package prove
+
+import (
+	"math"
+
+	"github.com/gamesh/gamesh/ir"
+)
+
+// Undefined returns a condition, on the free axes of n, that holds where n is
+// NaN or infinite because an operation has left its domain. It is the constant 0
+// if ranges prove that none ever does. Arrays of data are taken to be finite, and
+// overflow does not count: both show in the gradient.
+func (p *Prover) Undefined(n *ir.Node) *ir.Node {
+	d := &domains{Prover: p, faults: map[*ir.Node]*ir.Node{}}
+	return d.fault(n)
+}
+
+type domains struct {
+	*Prover
+	faults map[*ir.Node]*ir.Node
+}
+
+// edge is the one argument at which a function starts or fails to be defined.
+type edge struct {
+	at   float64
+	test ir.Op // the argument is outside the domain where it compares so with at
+}
+
+var edges = map[ir.Op]edge{
+	ir.OpDiv:   {0, ir.OpEqual},
+	ir.OpMod:   {0, ir.OpEqual},
+	ir.OpLog:   {0, ir.OpLessEq},
+	ir.OpLog1p: {-1, ir.OpLessEq},
+	ir.OpRsqrt: {0, ir.OpLessEq},
+	ir.OpSqrt:  {0, ir.OpLess},
+	ir.OpXlogx: {0, ir.OpLess},
+}
+
+// reaches reports whether some argument in r is outside the domain.
+func (e edge) reaches(r Interval) bool {
+	return e.test.Apply(r.Lo, e.at, 0) != 0 || e.test == ir.OpEqual && r.holds(e.at)
+}
+
+// strict lists the operations that are not finite whenever an argument is not,
+// with the number of leading arguments for which that holds. Others may recover,
+// as 1/∞ does.
+var strict = map[ir.Op]int{
+	ir.OpNeg: 1, ir.OpAdd: 2, ir.OpSub: 2, ir.OpMul: 2, ir.OpDiv: 1, ir.OpAbs: 1, ir.OpGiven: 1,
+	ir.OpSqrt: 1, ir.OpNorm: 1, ir.OpLog: 1, ir.OpLog1p: 1, ir.OpXlogx: 1,
+}
+
+func (d *domains) fault(n *ir.Node) *ir.Node {
+	if d.faults[n] == nil {
+		d.faults[n] = d.find(n)
+	}
+	return d.faults[n]
+}
+
+func (d *domains) find(n *ir.Node) *ir.Node {
+	g := d.g
+	switch {
+	case n.Op == ir.OpConst, n.Op == ir.OpInput && len(n.Args) == 0 && !d.open(n):
+		if r := d.Range(n); !r.isPoint() || math.IsInf(r.Lo, 0) {
+			return d.notFinite(n)
+		}
+		return g.Const(0)
+	case n.Op <= ir.OpInput, n.Op.IsCondition():
+		return g.Const(0)
+	case n.Op == ir.OpLoad:
+		return d.inTensor(n)
+	case n.Op == ir.OpSelect:
+		return g.Select(n.Args[0], d.fault(n.Args[1]), d.fault(n.Args[2]))
+	case n.Op == ir.OpCall, n.Op == ir.OpPow && !d.safePower(n):
+		return d.notFinite(n)
+	}
+	fault := g.Const(0)
+	for k, arg := range n.Args {
+		below := d.fault(arg)
+		if k >= strict[n.Op] && !below.Is(0) {
+			return d.notFinite(n)
+		}
+		fault = g.Or(fault, below)
+	}
+	last := n.Args[len(n.Args)-1]
+	if e, ok := edges[n.Op]; ok && e.reaches(d.Range(last)) {
+		fault = g.Or(fault, g.Apply(e.test, last, g.Const(e.at)))
+	}
+	return fault
+}
+
+func (d *domains) notFinite(n *ir.Node) *ir.Node {
+	return d.g.Not(d.g.Less(d.g.Apply(ir.OpAbs, n), d.g.Const(math.Inf(1))))
+}
+
+func (d *domains) safePower(n *ir.Node) bool {
+	exponent := d.Range(n.Args[1])
+	integer := exponent.isPoint() && whole(exponent.Lo)
+	if integer && exponent.Lo >= 0 {
+		return true
+	}
+	base := d.Range(n.Args[0])
+	return base.Lo > 0 || base.Lo == 0 && exponent.Lo >= 0 || integer && base.Hi < 0
+}
+
+func (d *domains) inTensor(n *ir.Node) *ir.Node {
+	g, t := d.g, n.Tensor
+	inBody := d.fault(t.Body)
+	if t.Op != ir.OpAdd {
+		// The extremum of no entries is infinite.
+		if !inBody.Is(0) || counts(t).Lo == 0 && t.Op != ir.OpMul {
+			return d.notFinite(n)
+		}
+		return inBody
+	}
+	count := g.Like(t, ir.OpAdd, g.Where(g.Guard(t), inBody))
+	return g.NotEqual(g.Subst(count, t.Axes, n.Args), g.Const(0))
+}
