@@ -20,6 +20,7 @@ type Instance struct {
 	Env     ir.Env    // the parameters, and the round
 	Regions []Region  // one for each of Game.Parts
 	Start   []float64 // the joint action
+	proofs  *proofs
 }
 
 // Values holds a number for each entry of a variable, or one for all of them.
@@ -73,6 +74,7 @@ func (r Region) Bounded() bool {
 // The round is 1. An empty set, or a start outside its set, is an error.
 func (g *Game) Bind(ctx context.Context, params ir.Env) (*Instance, error) {
 	in := &Instance{Game: g, Env: ir.Env{}, Start: make([]float64, g.Dim())}
+	in.proofs = &proofs{convex: map[*Player]bool{}}
 	maps.Copy(in.Env, params)
 	in.Env[g.Round] = []float64{1}
 	formulas, err := Cached(g, setFormulasKey{}, g.setFormulas)

@@ -82,7 +82,8 @@ func (d *domains) find(n *ir.Node) *ir.Node {
 		fault = g.Or(fault, below)
 	}
 	last := n.Args[len(n.Args)-1]
-	if e, ok := edges[n.Op]; ok && e.reaches(d.Range(last)) {
+	// A range says nothing of a value that has recovered from a fault.
+	if e, ok := edges[n.Op]; ok && (e.reaches(d.Range(last)) || !d.fault(last).Is(0)) {
 		fault = g.Or(fault, g.Apply(e.test, last, g.Const(e.at)))
 	}
 	return fault
@@ -94,7 +95,7 @@ func (d *domains) notFinite(n *ir.Node) *ir.Node {
 
 func (d *domains) safePower(n *ir.Node) bool {
 	exponent := d.Range(n.Args[1])
-	integer := exponent.isPoint() && whole(exponent.Lo)
+	integer := exponent.isPoint() && whole(exponent.Lo) && !d.open(n.Args[1])
 	if integer && exponent.Lo >= 0 {
 		return true
 	}

@@ -73,23 +73,24 @@ func shiftOf(n *ir.Node) *ir.Node {
 }
 
 func (p *Prover) input(n *ir.Node) Interval {
-	if set, ok := p.sets[n.Var]; ok {
-		return set.Entries
+	if p.open(n) {
+		return p.entries(n.Var)
 	}
 	data, offset := p.env[n.Var], 0
 	for d, index := range n.Args {
 		if index.Op != ir.OpConst || !index.Within(n.Var.Shape[d]) {
-			return p.hull(n.Var)
+			return p.entries(n.Var)
 		}
 		offset = offset*n.Var.Shape[d] + int(index.Value)
-	}
-	if offset >= len(data) {
-		return Reals()
 	}
 	return point(data[offset])
 }
 
-func (p *Prover) hull(v *ir.Var) Interval {
+// entries bounds all the entries of a variable.
+func (p *Prover) entries(v *ir.Var) Interval {
+	if set, ok := p.sets[v]; ok {
+		return set.Entries
+	}
 	if _, known := p.data[v]; !known {
 		p.data[v] = Hull(p.env[v])
 	}
@@ -122,8 +123,11 @@ func (p *Prover) tensor(t *ir.Tensor) Interval {
 	switch {
 	case t.Op == ir.OpAdd:
 		return body.mul(count)
-	case t.Op == ir.OpMul:
+	case t.Op == ir.OpMul && body.Lo >= 0:
 		return body.pow(count)
+	case t.Op == ir.OpMul:
+		size := body.abs().pow(count)
+		return size.join(size.neg())
 	case t.Op == ir.OpLevel:
 		return Reals()
 	case count.Lo == 0:

@@ -224,7 +224,7 @@ func (f *field) leaf(n *ir.Node) poly {
 		return f.add(atom{leaf: len(f.leaves)}, f.Range(n), nil)
 	case f.action == nil:
 		f.leaves = append(f.leaves, nil)
-		f.action = f.add(atom{leaf: len(f.leaves)}, f.Range(f.g.Input(f.loss.own[0])), nil)
+		f.action = f.add(atom{leaf: len(f.leaves)}, f.entries(f.loss.own[0]), nil)
 	}
 	// With one action, each affine leaf is that action scaled and shifted.
 	return f.fixed(f.slope(n)).times(f.action).plus(f.fixed(f.intercept(n)))
@@ -266,6 +266,9 @@ func (c *curvature) slope(n *ir.Node) Interval {
 
 // derive returns the derivative of p in a leaf.
 func (f *field) derive(p poly, leaf int) poly {
+	if len(p) > 0 && math.IsNaN(p[0].weight) {
+		return p
+	}
 	var total poly
 	for at, a := range f.atoms {
 		if a.leaf != leaf+1 && a.inner == nil {
@@ -273,7 +276,7 @@ func (f *field) derive(p poly, leaf int) poly {
 		}
 		var partial poly
 		for _, m := range p {
-			if m.powers[at] != 0 || math.IsNaN(m.weight) {
+			if m.powers[at] != 0 {
 				m.weight *= float64(m.powers[at])
 				m.powers[at]--
 				partial = append(partial, m)
