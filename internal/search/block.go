@@ -119,8 +119,8 @@ func (simplex) project(b Block, y []float64) {
 	}
 	var level [1]float64
 	var small [16]float64
-	threshold := ir.Tensor{Kind: ir.Fold, Op: ir.OpLevel}
-	threshold.Row(level[:], y, nil, slices.Grow(small[:0], len(y))[:len(y)])
+	threshold := ir.Tensor{Kind: ir.Fold, Op: ir.OpLevel, Over: []*ir.Axis{{Len: len(y)}}}
+	threshold.Rows(level[:], y, y, slices.Grow(small[:0], len(y))[:len(y)])
 	for k := range y {
 		y[k] = total * max(y[k]-level[0], 0)
 	}
