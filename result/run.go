@@ -91,6 +91,9 @@ const (
 	RegretUnknown                   // too costly to compute, and with no bound: the loss is not proved convex
 )
 
+// String returns "none", "exact", "bound" or "unknown".
+func (k RegretKind) String() string { return [...]string{"none", "exact", "bound", "unknown"}[k] }
+
 // Rate says how the residual changed over the later part of a run.
 type Rate struct {
 	Law Law
@@ -109,3 +112,6 @@ const (
 	Geometric            // Value^t
 	Power                // t^Value
 )
+
+// String returns "none", "flat", "geometric" or "power".
+func (l Law) String() string { return [...]string{"none", "flat", "geometric", "power"}[l] }

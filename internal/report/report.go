@@ -23,6 +23,8 @@ func Text(w io.Writer, r result.Result, style Style) error {
 		p.print(r)
 	case *result.Text:
 		p.text(r)
+	case *result.Run:
+		p.run(r)
 	case *result.Table:
 		p.table(r)
 	case *result.Plot:
@@ -45,6 +47,8 @@ func JSON(w io.Writer, r result.Result) error {
 			e.print(r)
 		case *result.Text:
 			e.key("text").string(r.Body)
+		case *result.Run:
+			e.run(r)
 		case *result.Table:
 			e.table(r)
 		case *result.Plot:
