@@ -10,6 +10,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Problem is one function for each member of a domain.
@@ -179,13 +181,12 @@ func (s *searcher) conclude(found best, x []float64) (*Minimum, error) {
 	result := &Minimum{Point: found.point, Gain: found.loss, Loss: s.initial, Settled: s.settled}
 	escaped := false
 	for k, p := range found.point {
-		s.trial[k] = p
 		if size := math.Abs(p); size > far && (size > far*math.Abs(x[k]) || size >= Horizon) {
-			s.trial[k], escaped = 2*p, true
+			escaped = true
 		}
 	}
 	if escaped {
-		s.Project(s.trial)
+		s.doubleFarthest(found.point, far)
 		if err := s.evaluate(); err != nil {
 			return nil, err
 		}
@@ -198,4 +199,20 @@ func (s *searcher) conclude(found best, x []float64) (*Minimum, error) {
 		result.Gain[m] = gain
 	}
 	return result, nil
+}
+
+// doubleFarthest sets the trial to p with each member's largest entries doubled,
+// if they are beyond far.
+func (s *searcher) doubleFarthest(p []float64, far float64) {
+	copy(s.trial, p)
+	for m := range s.Members {
+		from, to := s.Span(m)
+		large := max(far, floats.Norm(p[from:to], math.Inf(1))/far)
+		for k := from; k < to; k++ {
+			if math.Abs(p[k]) > large {
+				s.trial[k] *= 2
+			}
+		}
+	}
+	s.Project(s.trial)
 }
