@@ -1,0 +1,176 @@
+package analysis
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gamesh/gamesh/autodiff"
+	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/engine"
+	"github.com/gamesh/gamesh/internal/search"
+	"github.com/gamesh/gamesh/ir"
+)
+
+// oneRound is the number of rows of a deviation that faces the game's own
+// variables, and not a history.
+const oneRound = 0
+
+// deviation is a compiled program for a player's loss, and its gradient, if each
+// member alone played its entries of a reply. It faces one joint action, or sums
+// over some rows of a history the excess over what was really lost.
+type deviation struct {
+	program           *engine.Program
+	replies, gradient []*ir.Var // one for each of the player's variables
+	loss              *ir.Var
+	kinked, singular  bool
+
+	// past maps the round, and each action that the loss reads, to its history.
+	past map[*ir.Var]*ir.Var
+	// filled is how many rows count, and magnitude the sum of their real losses' sizes.
+	filled, magnitude *ir.Var
+}
+
+type deviationKey struct {
+	player *game.Player
+	rows   int
+}
+
+func compileDeviation(ctx context.Context, g *game.Game, p *game.Player, rows int) (*deviation, error) {
+	b, own := g.Graph, g.OwnLoss(p)
+	d := &deviation{loss: b.NewVar("loss", ir.Lens(p.Axes())...)}
+	alt := map[*ir.Var]*ir.Var{}
+	for _, v := range p.Variables {
+		alt[v.Var] = b.NewVar(v.Var.Name, v.Var.Shape...)
+		d.replies = append(d.replies, alt[v.Var])
+		d.gradient = append(d.gradient, b.NewVar("gradient", v.Var.Shape...))
+	}
+	loss := g.Deviation(p, own, alt)
+	var assigns []engine.Assign
+	total := func(n *ir.Node) *ir.Node { return n }
+	for k, v := range p.Variables {
+		target := autodiff.Target{Var: d.replies[k], Axes: v.Axes, Owner: map[*ir.Axis]*ir.Node{p.Member: v.Owner}}
+		assigns = append(assigns, assign(d.gradient[k], v.Axes, autodiff.Gradient(b, loss, target)))
+	}
+	d.survey(loss)
+	if rows != oneRound {
+		total = d.overHistory(g, own, rows)
+		loss, d.magnitude = b.Sub(loss, own), b.NewVar("magnitude", d.loss.Shape...)
+		assigns = append(assigns, assign(d.magnitude, p.Axes(), b.Apply(ir.OpAbs, own)))
+	}
+	assigns = append(assigns, assign(d.loss, p.Axes(), loss))
+	for k := range assigns {
+		assigns[k].Value.Body = total(assigns[k].Value.Body)
+	}
+	err := b.Err()
+	if err == nil {
+		d.program, err = engine.Compile(ctx, b, assigns, engine.Options{Inputs: d.replies, MaxElements: g.MaxElements})
+	}
+	return d, err
+}
+
+func assign(v *ir.Var, axes []*ir.Axis, body *ir.Node) engine.Assign {
+	return engine.Assign{Var: v, Value: ir.Array{Axes: axes, Body: body}}
+}
+
+// survey notes whether the reply passes through a kink or near a singularity.
+func (d *deviation) survey(loss *ir.Node) {
+	kinks := []ir.Op{ir.OpAbs, ir.OpSign, ir.OpNorm, ir.OpMin, ir.OpMax, ir.OpFloor, ir.OpCeil, ir.OpMod, ir.OpCall}
+	poles := []ir.Op{ir.OpSqrt, ir.OpRsqrt, ir.OpLog, ir.OpLog1p, ir.OpXlogx, ir.OpTan, ir.OpCall}
+	moves := ir.Reader(d.replies...)
+	ir.Walk(func(n *ir.Node) {
+		if !moves(n) {
+			return
+		}
+		op := n.Op
+		if n.Op == ir.OpLoad {
+			op = n.Tensor.Op
+		}
+		d.kinked = d.kinked || slices.Contains(kinks, op) || op.IsCondition()
+		d.singular = d.singular || slices.Contains(poles, op) || op == ir.OpDiv && moves(n.Args[1]) || op == ir.OpPow && n.Partial
+	}, loss)
+}
+
+// overHistory returns a function that sums a formula over the filled rows of a
+// history of whatever the loss reads.
+func (d *deviation) overHistory(g *game.Game, loss *ir.Node, rows int) func(*ir.Node) *ir.Node {
+	b := g.Graph
+	row, reads := b.NewAxis("", rows), ir.Inputs(loss)
+	d.past, d.filled = map[*ir.Var]*ir.Var{}, b.NewVar("filled")
+	arrays := map[*ir.Var]ir.Array{}
+	for _, v := range append(g.Vars(), g.Round) {
+		if slices.Contains(reads, v) {
+			axes := b.NewAxes(v.Shape)
+			d.past[v] = b.NewVar(v.Name, append([]int{rows}, v.Shape...)...)
+			arrays[v] = ir.Array{Axes: axes, Body: b.At(d.past[v], append([]*ir.Axis{row}, axes...)...)}
+		}
+	}
+	inline, counts := b.Inliner(arrays), b.Less(b.Iota(row), b.At(d.filled))
+	return func(n *ir.Node) *ir.Node { return b.Sum(b.Where(counts, inline(n)), row) }
+}
+
+// oracle runs a deviation for one instance.
+type oracle struct {
+	*deviation
+	in      *game.Instance
+	seat    *seat
+	machine *engine.Machine
+	scratch []float64 // the player's entries in the order of the joint action, if that differs
+}
+
+func (j *Judge) newOracle(ctx context.Context, s *seat, rows int) (*oracle, error) {
+	g := j.in.Game
+	d, err := game.Cached(g, deviationKey{s.Player, rows}, func() (*deviation, error) {
+		return compileDeviation(ctx, g, s.Player, rows)
+	})
+	if err != nil {
+		return nil, err
+	}
+	o := &oracle{deviation: d, in: j.in, seat: s, machine: d.program.New(), scratch: make([]float64, len(s.Order))}
+	o.machine.Bind(j.in.Env)
+	return o, nil
+}
+
+// face sets the joint action that the members deviate from.
+func (o *oracle) face(x []float64, round int) {
+	for _, r := range o.in.Regions {
+		o.machine.Set(r.Var, r.Of(x))
+	}
+	o.machine.Set(o.in.Game.Round, []float64{float64(round)})
+}
+
+// eval writes the gradient at a packed reply, and the losses unless loss is nil.
+func (o *oracle) eval(ctx context.Context, reply, loss, gradient []float64) error {
+	entries, out := reply, gradient
+	if o.seat.Order != nil {
+		entries, out = o.scratch, o.scratch
+		o.seat.unpack(entries, reply)
+	}
+	for _, v := range o.replies {
+		o.machine.Set(v, entries[:v.Size()])
+		entries = entries[v.Size():]
+	}
+	if _, err := o.machine.Step(ctx, 1); err != nil {
+		return err
+	}
+	for _, v := range o.gradient {
+		o.machine.Get(v, out[:v.Size()])
+		out = out[v.Size():]
+	}
+	if o.seat.Order != nil {
+		o.seat.pack(gradient, o.scratch)
+	}
+	if loss != nil {
+		o.machine.Get(o.loss, loss)
+	}
+	return ctx.Err()
+}
+
+// problem returns the search for the members' best replies.
+func (o *oracle) problem(ctx context.Context) search.Problem {
+	return search.Problem{
+		Domain: o.seat.Domain,
+		Eval:   func(p, loss, gradient []float64) error { return o.eval(ctx, p, loss, gradient) },
+		Cost:   o.program.Cost(),
+		Convex: o.in.Convex(ctx, o.seat.Player), Kinked: o.kinked, Singular: o.singular,
+	}
+}

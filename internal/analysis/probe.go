@@ -1,0 +1,209 @@
+package analysis
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gamesh/gamesh/game"
+)
+
+const (
+	epsilon = 0x1p-52
+	// roundings is how many units in the last place a gradient or loss may be off.
+	roundings = 8
+	// directions is how many ways a point is probed, each both forwards and back:
+	// four fixed ones, and then the signs of the gradient.
+	directions = 5
+)
+
+// ranges holds the least and the most that each entry of some gradients is, over
+// probes around a point.
+type ranges struct {
+	lo, hi []float64
+	reach  []float64 // how far the probes move each entry of the joint action
+	probed int       // directions so far
+}
+
+// reach returns how far each entry may be off at that tolerance. A price has no
+// natural size but its own.
+func (p *Point) reach(tol float64) []float64 {
+	delta := make([]float64, len(p.x))
+	for _, s := range p.seats {
+		own := s.of(delta)
+		for k, x := range s.of(p.x) {
+			switch s.Role {
+			case game.Learning:
+				own[k] = tol * s.Scale(k, x)
+			case game.Multiplier:
+				own[k] = tol * math.Abs(x)
+			}
+		}
+	}
+	return delta
+}
+
+func newRanges(n int, reach []float64) *ranges {
+	return &ranges{lo: slices.Repeat([]float64{math.Inf(1)}, n), hi: slices.Repeat([]float64{math.Inf(-1)}, n), reach: reach}
+}
+
+// include widens a player's ranges, which begin at offset, to take in a gradient
+// and its rounding error. It passes over entries that are not finite, and
+// overwrites the gradient.
+func (r *ranges) include(s *seat, offset int, gradient, x []float64) {
+	lo, hi := r.lo[offset:][:s.Len], r.hi[offset:][:s.Len]
+	var raw []float64
+	for b := range s.All() {
+		if b.Kind == game.Simplex {
+			raw = slices.Clone(gradient)
+			s.Centre(gradient, x)
+			break
+		}
+	}
+	if raw == nil {
+		raw = gradient
+	}
+	for k, g := range gradient {
+		margin := roundings * epsilon * math.Abs(raw[k])
+		if g-margin < lo[k] && finite(g) {
+			lo[k] = g - margin
+		}
+		if g+margin > hi[k] && finite(g) {
+			hi[k] = g + margin
+		}
+	}
+}
+
+// size returns the largest that entry k of the gradient is, or +Inf if no probe
+// found it finite.
+func (r *ranges) size(k int) float64 { return max(math.Abs(r.lo[k]), math.Abs(r.hi[k])) }
+
+// width returns by how much entry k of the gradient varies.
+func (r *ranges) width(k int) float64 { return max(r.hi[k]-r.lo[k], 0) }
+
+// probe visits the two points that lie in the next direction of r. The visit may
+// overwrite them.
+func (p *Point) probe(r *ranges, point []float64, visit func([]float64) error) error {
+	for _, sign := range []float64{1, -1} {
+		p.direction(r.probed, point)
+		for k, x := range p.x {
+			point[k] = x + sign*point[k]*r.reach[k]
+		}
+		for _, s := range p.seats {
+			s.Project(s.of(point))
+		}
+		if err := visit(point); err != nil {
+			return err
+		}
+	}
+	r.probed++
+	return nil
+}
+
+// direction writes the n-th direction into u. The fixed ones have entries in
+// ±[½, 1], taken from a hash so that no structure in a game lines up with them.
+func (p *Point) direction(n int, u []float64) {
+	if n == directions-1 {
+		copy(u, p.v)
+		for _, s := range p.seats {
+			s.Centre(s.of(u), s.of(p.x))
+		}
+		for k, g := range u {
+			u[k] = math.Copysign(1, g)
+		}
+		return
+	}
+	for k := range u {
+		hash := uint64(k*directions+n+1) * 0x9e3779b97f4a7c15
+		hash = (hash ^ hash>>32) * 0xd6e8feb86659fd93
+		hash ^= hash >> 32
+		const signAndFraction, half = 1<<63 | (1<<52 - 1), 1022 << 52
+		u[k] = math.Float64frombits(hash&signAndFraction | half)
+	}
+}
+
+// includeField widens ranges of the whole joint gradient, and overwrites it.
+func (p *Point) includeField(r *ranges, gradients []float64) {
+	for _, s := range p.seats {
+		r.include(s, s.offset, s.of(gradients), s.of(p.x))
+	}
+}
+
+// widen probes the whole joint gradient until r has that many directions.
+func (p *Point) widen(ctx context.Context, r *ranges, count int, scratch []float64) error {
+	for r.probed < count {
+		err := p.probe(r, scratch, func(point []float64) error {
+			err := p.gradients(ctx, point, p.round, point)
+			p.includeField(r, point)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// othersRanges returns the ranges of a player's gradient as only the other
+// players move, by that reach.
+func (p *Point) othersRanges(ctx context.Context, s *seat, reach []float64) (*ranges, error) {
+	r, point, gradient := newRanges(s.Len, reach), make([]float64, len(p.x)), make([]float64, s.Len)
+	for r.probed < directions {
+		err := p.probe(r, point, func(point []float64) error {
+			o, err := p.oracleAt(ctx, s, point)
+			if err == nil {
+				err = o.eval(ctx, s.of(p.x), nil, gradient)
+				r.include(s, 0, gradient, s.of(p.x))
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+// FirstOrder reports whether the first-order conditions hold at some point that
+// is within the tolerance, as far as probes around this one can tell.
+func (p *Point) FirstOrder(ctx context.Context) (bool, error) {
+	if err := p.prepare(ctx); err != nil || !allFinite(p.v) || !allFinite(p.x) {
+		return false, err
+	}
+	scratch := slices.Clone(p.v)
+	if p.near == nil {
+		p.near = newRanges(len(p.x), p.reach(p.tol))
+		p.includeField(p.near, scratch)
+	}
+	// More probes only widen the ranges, so the first success is final.
+	for !p.balanced(p.near.lo, p.near.hi) {
+		if p.near.probed == directions || p.hopeless(scratch) {
+			return false, nil
+		}
+		if err := p.widen(ctx, p.near, p.near.probed+1, scratch); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (p *Point) balanced(lo, hi []float64) bool {
+	return !slices.ContainsFunc(p.seats, func(s *seat) bool {
+		return s.Role != game.Scripted && !s.Balances(s.of(p.x), s.of(p.near.reach), s.of(lo), s.of(hi))
+	})
+}
+
+// hopeless spares a large game its last probes, if the first two directions
+// leave the conditions unmet by a vast margin.
+func (p *Point) hopeless(scratch []float64) bool {
+	const costly, margin = 1e5, 1e4
+	if p.near.probed != 2 || p.field.Cost() < costly {
+		return false
+	}
+	lo, hi := scratch, make([]float64, len(scratch))
+	for k := range lo {
+		slack := margin * p.near.width(k)
+		lo[k], hi[k] = p.near.lo[k]-slack, p.near.hi[k]+slack
+	}
+	return !p.balanced(lo, hi)
+}

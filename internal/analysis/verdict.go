@@ -1,0 +1,238 @@
+package analysis
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/search"
+	"github.com/gamesh/gamesh/ir"
+	"github.com/gamesh/gamesh/result"
+)
+
+// Status returns Converged, Stationary, Unfinished or Failed. It does not depend
+// on the units of any loss, and looks for best replies only if the first-order
+// conditions hold.
+func (p *Point) Status(ctx context.Context) (result.Status, error) {
+	status, _, err := p.status(ctx)
+	return status, err
+}
+
+// gainer is a member whose best reply gains more than the tolerance explains.
+type gainer struct {
+	*seat
+	member int
+}
+
+func (p *Point) status(ctx context.Context) (result.Status, *gainer, error) {
+	holds, err := p.FirstOrder(ctx)
+	if err != nil {
+		return result.Unfinished, nil, err
+	}
+	if p.near == nil {
+		return result.Failed, nil, nil
+	}
+	if !holds {
+		return result.Unfinished, nil, nil
+	}
+	if defined, err := p.defined(ctx); !defined || err != nil {
+		return result.Failed, nil, err
+	}
+	status, test := result.Converged, replyTest{Point: p}
+	for _, s := range p.seats {
+		if s.Role != game.Learning {
+			continue
+		}
+		member, err := test.firstGainer(ctx, s)
+		switch {
+		case err != nil:
+			return result.Unfinished, nil, err
+		case member < 0:
+		case p.in.Convex(ctx, s.Player):
+			status = result.Unfinished
+		default:
+			return result.Stationary, &gainer{s, member}, nil
+		}
+	}
+	return status, nil, nil
+}
+
+// defined reports whether the learners' losses are finite, which their gradients
+// do not show: that of log(x) is finite at −1.
+func (p *Point) defined(ctx context.Context) (bool, error) {
+	doubtful := func(s *seat) bool { return s.Role == game.Learning && s.Loss.Partial }
+	if !slices.ContainsFunc(p.seats, doubtful) {
+		return true, nil
+	}
+	e, err := p.in.Losses(ctx)
+	if err != nil {
+		return false, err
+	}
+	losses := make([]float64, e.Len())
+	e.Set(p.in.Game.Round, []float64{float64(p.round)})
+	if err := e.Eval(ctx, p.joint(p.x), losses); err != nil {
+		return false, err
+	}
+	for _, s := range p.seats {
+		if doubtful(s) && !allFinite(losses[:s.Domain.Members]) {
+			return false, nil
+		}
+		losses = losses[s.Domain.Members:]
+	}
+	return true, nil
+}
+
+// replyTest asks whether best replies gain only what the tolerance explains.
+//
+// An error within the tolerance in a member's own action explains a gain of
+// about gradient·error, and one in the others' actions tilts its loss along the
+// whole move. Both are measured close to the point. A pole or a jump there would
+// explain any gain at all, so neither may be much more than a wider look implies.
+type replyTest struct {
+	*Point
+	wide *ranges // of the joint gradient, over moves of zoom times the tolerance
+}
+
+// leeway is by how much the close measure may exceed the wide one.
+const leeway = 8
+
+func (t *replyTest) zoom() float64 { return max(1/math.Sqrt(t.tol), 1) }
+
+// firstGainer returns the first member whose gain is real, or −1. Most gains are
+// explained before the costlier measures are needed.
+func (t *replyTest) firstGainer(ctx context.Context, s *seat) (int, error) {
+	reply, err := t.reply(ctx, s)
+	if err != nil {
+		return 0, err
+	}
+	if unexplained(s, reply, nil) < 0 {
+		return -1, nil
+	}
+	if err := t.measure(ctx); err != nil {
+		return 0, err
+	}
+	x := s.of(t.x)
+	own := func(k int) float64 {
+		at := s.offset + k
+		slope := min(t.near.size(at), leeway*t.wide.size(at))
+		return 2 * slope * min(math.Abs(reply.Point[k]-x[k]), t.near.reach[at])
+	}
+	if unexplained(s, reply, own) < 0 {
+		return -1, nil
+	}
+	tilt, err := t.tilt(ctx, s)
+	if err != nil {
+		return 0, err
+	}
+	return unexplained(s, reply, func(k int) float64 { return own(k) + tilt(k)*math.Abs(reply.Point[k]-x[k]) }), nil
+}
+
+func (t *replyTest) measure(ctx context.Context) error {
+	if t.wide != nil {
+		return nil
+	}
+	t.wide = newRanges(len(t.x), t.reach(t.zoom()*t.tol))
+	scratch := make([]float64, len(t.x))
+	if err := t.widen(ctx, t.near, directions, scratch); err != nil {
+		return err
+	}
+	return t.widen(ctx, t.wide, directions, scratch)
+}
+
+// tilt returns by how much the others' errors may change each entry of the
+// player's gradient.
+func (t *replyTest) tilt(ctx context.Context, s *seat) (func(k int) float64, error) {
+	near, wide, offset := t.near, t.wide, s.offset
+	if !t.linear(s) {
+		var err error
+		if near, err = t.othersRanges(ctx, s, near.reach); err != nil {
+			return nil, err
+		}
+		if wide, err = t.othersRanges(ctx, s, wide.reach); err != nil {
+			return nil, err
+		}
+		offset = 0
+	}
+	v := s.of(t.v)
+	return func(k int) float64 {
+		rounding := 2 * roundings * epsilon * math.Abs(v[k])
+		return min(near.width(offset+k), leeway*wide.width(offset+k)/t.zoom()+rounding)
+	}, nil
+}
+
+// unexplained returns the first member whose gain exceeds rounding and the sum of
+// its entries' allowances, or −1.
+func unexplained(s *seat, reply *search.Minimum, allowance func(k int) float64) int {
+	for m, gain := range reply.Gain {
+		allowed := 0.0
+		if reply.Loss != nil {
+			allowed = roundings * epsilon * (math.Abs(reply.Loss[m]) + math.Abs(reply.Loss[m]-gain))
+		}
+		from, to := s.Span(m)
+		for k := from; k < to && allowance != nil; k++ {
+			allowed += allowance(k)
+		}
+		if !finite(gain) || !(gain <= allowed) {
+			return m
+		}
+	}
+	return -1
+}
+
+// Verdict returns the status with the numbers behind it.
+func (p *Point) Verdict(ctx context.Context) (result.Point, error) {
+	verdict := result.Point{Tol: p.tol, Gap: math.NaN()}
+	status, gainer, err := p.status(ctx)
+	verdict.Status = status
+	if err == nil {
+		verdict.Residual, err = p.Residual(ctx)
+	}
+	if err == nil {
+		verdict.Violation, err = p.Violation(ctx)
+	}
+	if err == nil && status != result.Failed {
+		verdict.Gap, err = p.Gap(ctx)
+	}
+	if err != nil {
+		return verdict, err
+	}
+	verdict.Constrained = slices.ContainsFunc(p.seats, func(s *seat) bool { return s.Role == game.Multiplier })
+	verdict.Proved = !slices.ContainsFunc(p.seats, func(s *seat) bool {
+		reply := p.replies[s]
+		return s.Role == game.Learning && (!p.in.Convex(ctx, s.Player) || reply != nil && !reply.Settled)
+	})
+	if gainer != nil {
+		verdict.Deviation = p.describe(*gainer)
+	}
+	return verdict, nil
+}
+
+// describe gives a member's best reply in the user's names.
+func (p *Point) describe(g gainer) *result.Deviation {
+	reply := p.replies[g.seat]
+	d := &result.Deviation{Player: g.MemberName(g.member), Gain: reply.Gains()[g.member]}
+	from, to := g.Span(g.member)
+	point := reply.Point[from:to]
+	for _, r := range p.in.Regions {
+		if r.Player != g.Player {
+			continue
+		}
+		action := result.Action{Name: r.Var.Name, Value: result.Value{Shape: r.Var.Shape}}
+		if r.Ragged {
+			count := 0
+			for k := range r.Var.Size() {
+				if r.Member(k) == g.member {
+					count++
+				}
+			}
+			action.Value.Shape = []int{count}
+		} else if g.Member != nil {
+			action.Name, action.Value.Shape = game.EntryName(r.Var.Name, r.Var.Shape[:1], g.member), r.Var.Shape[1:]
+		}
+		size := ir.Size(action.Value.Shape)
+		action.Value.Data, point = point[:size], point[size:]
+		d.Reply = append(d.Reply, action)
+	}
+	return d
+}
