@@ -178,10 +178,23 @@ func (f setFormulas) check(ctx context.Context, e *ir.Evaluator) error {
 			return f.blame(ctx, e, f.Pos, "the set of "+f.BlockName(k)+" ", r.complaint, k)
 		}
 	}
-	if f.Start == nil {
-		return nil
+	if err := f.checkMembers(ctx, e); err != nil || f.Start == nil {
+		return err
 	}
 	return f.Admit(ctx, e, f.StartPos, "the start of %s", f.Start)
+}
+
+// checkMembers refuses a ragged member who must spread a total over no entries.
+// A total is known only at entries, so any member without them is refused.
+func (f setFormulas) checkMembers(ctx context.Context, e *ir.Evaluator) error {
+	if !f.Ragged || f.Set.Kind != Simplex {
+		return nil
+	}
+	counts, err := e.Eval(ctx, ir.Array{Axes: f.Player.Axes(), Body: f.PerMember(ir.OpAdd, f.Graph.Const(1))})
+	if member := slices.Index(counts, 0); member >= 0 {
+		return result.Errorf(f.Pos, "the set of %s is empty: it owns no entry of %s", f.Player.MemberName(member), f.Var.Name)
+	}
+	return err
 }
 
 // Values evaluates a formula of the variable's axes.

@@ -79,11 +79,7 @@ func (b *Builder) squaredNorm(s game.Space, y *ir.Node) *ir.Node {
 	case norm == LInf:
 		return s.SumBlocks(s.PerBlock(ir.OpUpper, g.Square(y)))
 	case b.choice.Entropic(s.Set.Kind):
-		// The clamp is for a ragged member with no entries.
 		spread := g.Sub(s.PerBlock(ir.OpUpper, y), s.PerBlock(ir.OpLower, y))
-		if s.Ragged {
-			spread = g.Apply(ir.OpUpper, g.Const(0), spread)
-		}
 		return g.Mul(g.Const(0.25), s.SumBlocks(g.Square(spread)))
 	}
 	return s.PerMember(ir.OpAdd, g.Square(s.Centred(y)))

@@ -101,12 +101,12 @@ func (b *Batch) Run(ctx context.Context, k int) (*Run, error) {
 		return nil, err
 	}
 	for v, all := range b.states() {
-		s.machine.Set(v, column(all, k, rows))
+		s.machine.Set(v, appendColumn(nil, all, k, rows))
 	}
 	for v, all := range b.before {
-		s.before[v] = column(all, k, rows)
+		s.before[v] = appendColumn(nil, all, k, rows)
 	}
-	s.rounds, s.settled, s.last = b.rounds, b.settled, column(b.last, k, rows)
+	s.rounds, s.settled, s.last = b.rounds, b.settled, appendColumn(nil, b.last, k, rows)
 	s.series = newSeries(row, len(b.series) > peaks)
 	for j, series := range s.series {
 		series.takeRow(b.series[j], k, rows)
@@ -128,12 +128,14 @@ func (b *Batch) states() ir.Env {
 // takeRow makes r one row of a batch's series.
 func (r *series) takeRow(all *series, row, rows int) {
 	r.scale, r.due = all.scale, all.due
+	if len(all.samples) == 0 {
+		return
+	}
 	r.samples = make([]Sample, len(all.samples))
+	entries := make([]float64, 0, len(all.samples)*len(all.samples[0].X)/rows)
 	for k, s := range all.samples {
-		if k > 0 && len(s.X) > 0 && &s.X[0] == &all.samples[k-1].X[0] {
-			r.samples[k] = Sample{s.Round, r.samples[k-1].X}
-		} else {
-			r.samples[k] = Sample{s.Round, column(s.X, row, rows)}
-		}
+		first := len(entries)
+		entries = appendColumn(entries, s.X, row, rows)
+		r.samples[k] = Sample{s.Round, entries[first:]}
 	}
 }

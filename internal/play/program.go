@@ -131,11 +131,11 @@ func interleave(envs []ir.Env, v *ir.Var) []float64 {
 	return all
 }
 
-// column returns one row's entries of what interleave made.
-func column(all []float64, row, rows int) []float64 {
-	entries := make([]float64, len(all)/rows)
-	for k := range entries {
-		entries[k] = all[k*rows+row]
+// appendColumn appends one row's entries of what interleave made.
+func appendColumn(entries, all []float64, row, rows int) []float64 {
+	entries = slices.Grow(entries, len(all)/rows)
+	for k := row; k < len(all); k += rows {
+		entries = append(entries, all[k])
 	}
 	return entries
 }

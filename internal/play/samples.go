@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gamesh/gamesh/game"
 )
 
@@ -70,12 +72,11 @@ const smallGame = 256
 // before, so a series is thinned as its run grows.
 type series struct {
 	after func(round, scale int) int // the next round to sample
-	read  func(s *session, into []float64) []float64
+	read  func(s *session) []float64
 	most  int // the oldest samples go, beyond that many; 0 means that thinning alone bounds them
 
 	scale, due int
 	samples    []Sample
-	spare      []float64
 }
 
 // newSeries returns the series of a run, or of a batch with that first row.
@@ -110,7 +111,7 @@ func (s *session) aim(end int) {
 		if scale <= series.scale && series.due > 0 {
 			continue
 		}
-		series.scale, series.due = scale, series.after(s.rounds, scale)
+		series.scale, series.due = scale, series.after(max(s.rounds, series.due-1), scale)
 		if series.most == 0 {
 			series.samples = slices.DeleteFunc(series.samples, func(old Sample) bool {
 				return series.after(old.Round-1, scale) != old.Round
@@ -125,22 +126,23 @@ func (r *series) visit(s *session, round int) int {
 	if round < r.due {
 		return r.due
 	}
-	r.due = r.after(round, r.scale)
-	n := len(r.samples)
-	if n > 0 && r.samples[n-1].Round == round {
-		return r.due
+	sample, wait := Sample{round, r.read(s)}, 0
+	if n := len(r.samples); n > 0 && s.program.rows > 1 && still(r.samples[n-1].X, sample.X) {
+		// A batch's samples cost several rounds each, and tell nothing once
+		// every row has settled.
+		wait = min(2*(round-r.samples[n-1].Round), round/16)
 	}
-	x := r.read(s, r.spare[:0])
-	// Once play has settled, samples share their memory.
-	if n > 0 && slices.Equal(x, r.samples[n-1].X) {
-		x, r.spare = r.samples[n-1].X, x
-	} else {
-		r.spare = nil
-	}
-	if r.samples = append(r.samples, Sample{round, x}); n+1 > r.most && r.most > 0 {
+	r.samples, r.due = append(r.samples, sample), r.after(round+wait, r.scale)
+	if r.most > 0 && len(r.samples) > r.most {
 		r.samples = slices.Delete(r.samples, 0, 1)
 	}
 	return r.due
+}
+
+// still reports whether two samples differ by far less than a verdict can notice.
+func still(a, b []float64) bool {
+	const negligible = 1e-12
+	return floats.EqualApprox(a, b, negligible)
 }
 
 // jittered returns a schedule with one round in each of at most 2^count equal
@@ -165,14 +167,12 @@ func jittered(count, finest int) func(round, scale int) int {
 // powerOfTwo is the schedule of the powers of two, less the early ones.
 func powerOfTwo(round, scale int) int { return 1 << max(bits.Len(uint(round)), scale-4) }
 
-func readAll(s *session, into []float64) []float64 {
-	return s.pending(slices.Grow(into, len(s.last))[:len(s.last)])
-}
+func readAll(s *session) []float64 { return s.pending(make([]float64, len(s.last))) }
 
-func readSome(places []place) func(*session, []float64) []float64 {
-	return func(s *session, into []float64) []float64 {
+func readSome(places []place) func(*session) []float64 {
+	return func(s *session) []float64 {
 		rows := s.program.rows
-		into = slices.Grow(into, len(places)*rows)
+		into := make([]float64, 0, len(places)*rows)
 		for _, p := range places {
 			v := s.program.of(s.regions[p.region].Var)
 			for row := range rows {
@@ -183,9 +183,9 @@ func readSome(places []place) func(*session, []float64) []float64 {
 	}
 }
 
-func readPeaks(s *session, into []float64) []float64 {
+func readPeaks(s *session) []float64 {
 	rows := s.program.rows
-	into = append(into, make([]float64, rows)...)
+	into := make([]float64, rows)
 	for _, r := range s.regions {
 		for entries := s.read(r.Var); len(entries) > 0; entries = entries[rows:] {
 			for row, v := range entries[:rows] {
