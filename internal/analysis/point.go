@@ -24,7 +24,7 @@ type Point struct {
 // At returns the joint action x in that round. It must not change while the
 // point is in use.
 func (j *Judge) At(x []float64, round int) *Point {
-	return &Point{Judge: j, round: max(round, 1), x: j.packed(x), replies: map[*seat]*search.Minimum{}}
+	return &Point{Judge: j, round: max(round, 1), x: j.packed(x)}
 }
 
 // prepare computes the gradients.
@@ -169,6 +169,9 @@ func (p *Point) reply(ctx context.Context, s *seat) (reply *search.Minimum, err 
 		}
 	} else {
 		reply, err = p.search(ctx, s)
+	}
+	if p.replies == nil {
+		p.replies = map[*seat]*search.Minimum{}
 	}
 	p.replies[s] = reply
 	return reply, err

@@ -176,8 +176,8 @@ func (p *Point) FirstOrder(ctx context.Context) (bool, error) {
 		p.includeField(p.near, scratch)
 	}
 	// More probes only widen the ranges, so the first success is final.
-	for !p.balanced(p.near.lo, p.near.hi) {
-		if p.near.probed == directions || p.hopeless(scratch) {
+	for !p.balanced(p.near) {
+		if p.near.probed == directions || p.hopeless() {
 			return false, nil
 		}
 		if err := p.widen(ctx, p.near, p.near.probed+1, scratch); err != nil {
@@ -187,23 +187,44 @@ func (p *Point) FirstOrder(ctx context.Context) (bool, error) {
 	return true, nil
 }
 
-func (p *Point) balanced(lo, hi []float64) bool {
+func (p *Point) balanced(r *ranges) bool {
 	return !slices.ContainsFunc(p.seats, func(s *seat) bool {
-		return s.Role != game.Scripted && !s.Balances(s.of(p.x), s.of(p.near.reach), s.of(lo), s.of(hi))
+		return s.Role != game.Scripted && !s.Balances(s.of(p.x), s.of(r.reach), s.of(r.lo), s.of(r.hi))
 	})
+}
+
+// stretch sets into to what r would be if the probes reached that many times as
+// far and the gradients were linear.
+func (r *ranges) stretch(into *ranges, factor float64) *ranges {
+	if into == nil {
+		into = newRanges(len(r.lo), make([]float64, len(r.reach)))
+	}
+	for k := range r.lo {
+		more := (factor - 1) / 2 * r.width(k)
+		into.lo[k], into.hi[k], into.reach[k] = r.lo[k]-more, r.hi[k]+more, factor*r.reach[k]
+	}
+	return into
 }
 
 // hopeless spares a large game its last probes, if the first two directions
 // leave the conditions unmet by a vast margin.
-func (p *Point) hopeless(scratch []float64) bool {
-	const costly, margin = 1e5, 1e4
-	if p.near.probed != 2 || p.field.Cost() < costly {
-		return false
+func (p *Point) hopeless() bool {
+	const costly, margin = 1e5, 2e4
+	return p.near.probed == 2 && p.field.Cost() > costly && !p.balanced(p.near.stretch(nil, margin))
+}
+
+// shortfall estimates how many times the tolerance the point is from meeting the
+// first-order conditions, to within a factor of 2. FirstOrder must have failed.
+func (p *Point) shortfall() float64 {
+	var wider *ranges
+	fails, holds := 0, 64
+	for holds-fails > 1 {
+		middle := (fails + holds) / 2
+		if wider = p.near.stretch(wider, math.Ldexp(1, middle)); p.balanced(wider) {
+			holds = middle
+		} else {
+			fails = middle
+		}
 	}
-	lo, hi := scratch, make([]float64, len(scratch))
-	for k := range lo {
-		slack := margin * p.near.width(k)
-		lo[k], hi[k] = p.near.lo[k]-slack, p.near.hi[k]+slack
-	}
-	return !p.balanced(lo, hi)
+	return math.Ldexp(1, holds)
 }

@@ -167,7 +167,7 @@ func unexplained(s *seat, reply *search.Minimum, allowance func(k int) float64) 
 	for m, gain := range reply.Gain {
 		allowed := 0.0
 		if reply.Loss != nil {
-			allowed = roundings * epsilon * (math.Abs(reply.Loss[m]) + math.Abs(reply.Loss[m]-gain))
+			allowed = roundings * epsilon * (math.Abs(reply.Loss[m]) + math.Abs(reply.Loss[m]+gain))
 		}
 		from, to := s.Span(m)
 		for k := from; k < to && allowance != nil; k++ {

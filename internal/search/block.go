@@ -85,7 +85,7 @@ func (box) minimise(b Block, c, p []float64) float64 {
 func (box) scatter(b Block, p []float64, share float64, rng *rand.Rand) {
 	for k, x := range p {
 		lo, hi := b.Lo.At(k), b.Hi.At(k)
-		step := share * scale(x, lo, hi) * (0.5 + rng.Float64()/2)
+		step := share * Scale(x, lo, hi) * (0.5 + rng.Float64()/2)
 		up := rng.IntN(2) == 0
 		if x == lo || up && x != hi {
 			p[k] = x + min(step, (hi-x)*rng.Float64())

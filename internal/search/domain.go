@@ -139,12 +139,13 @@ func (d *Domain) blocks(m int) iter.Seq[Block] {
 	}
 }
 
-// Scale returns the natural size of a move of entry k from x: its magnitude, or
-// else the smaller of 1 and its set's width. In a narrow set far from 0 the
-// width counts for more than the magnitude.
-func (d *Domain) Scale(k int, x float64) float64 { return scale(x, d.lo.At(k), d.hi.At(k)) }
+// Scale returns the natural size of a move of entry k from x.
+func (d *Domain) Scale(k int, x float64) float64 { return Scale(x, d.lo.At(k), d.hi.At(k)) }
 
-func scale(x, lo, hi float64) float64 {
+// Scale returns the natural size of a move from x in lo..hi: the magnitude of x,
+// or else the smaller of 1 and the width. In a narrow set far from 0 the width
+// counts for more than the magnitude.
+func Scale(x, lo, hi float64) float64 {
 	const widths = 100
 	size, width := math.Abs(x), hi-lo
 	switch {

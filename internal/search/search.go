@@ -26,13 +26,14 @@ type Problem struct {
 	Convex    bool // one start is enough
 	Kinked    bool // the gradient may jump
 	Singular  bool // the gradient may be unbounded
+	Thorough  bool // a descent may take many times the usual effort
 }
 
 // Minimum is the best that each member found.
 type Minimum struct {
 	Point []float64
 	Gain  []float64 // the loss at the start less that at Point; never negative
-	Loss  []float64 // at the start; nil for a linear problem
+	Loss  []float64 // at Point; nil for a linear problem
 	// Settled is false if some search ran out of effort while it was still gaining.
 	Settled   bool
 	unbounded []bool
@@ -178,7 +179,7 @@ func (s *searcher) descend() (best, error) {
 // twice as far is better still.
 func (s *searcher) conclude(found best, x []float64) (*Minimum, error) {
 	const far, shareOfGain = 1e9, 1e-4
-	result := &Minimum{Point: found.point, Gain: found.loss, Loss: s.initial, Settled: s.settled}
+	result := &Minimum{Point: found.point, Gain: s.initial, Loss: found.loss, Settled: s.settled}
 	escaped := false
 	for k, p := range found.point {
 		if size := math.Abs(p); size > far && (size > far*math.Abs(x[k]) || size >= Horizon) {

@@ -18,6 +18,7 @@ func (s *searcher) plan() plan {
 	const (
 		startsWork, descentWork    = 2e8, 4e9
 		workPerEntry               = 30 // that the methods add to an evaluation
+		thoroughness               = 30
 		evaluationsPerStart        = 64
 		leastEffort, mostEffort    = 150, 50_000
 		fewestStarts, mostStarts   = 3, 9
@@ -30,6 +31,9 @@ func (s *searcher) plan() plan {
 		p.samples = int(clip(startsWork/cost/float64(2*p.starts), fewestSamples, mostSamples))
 	}
 	s.effort = int(clip(descentWork/cost/float64(1+p.starts), leastEffort, mostEffort))
+	if s.Thorough {
+		s.effort = min(thoroughness*s.effort, mostEffort)
+	}
 	return p
 }
 
@@ -118,7 +122,7 @@ func spread(x, lo, hi, quantile float64) float64 {
 	if finite(hi - lo) {
 		return min(lo+(hi-lo)*quantile, hi)
 	}
-	unit := scale(x, lo, hi)
+	unit := Scale(x, lo, hi)
 	from, to := max(-fan, math.Asinh((lo-x)/unit)), min(fan, math.Asinh((hi-x)/unit))
 	return clip(x+unit*math.Sinh(from+(to-from)*quantile), lo, hi)
 }

@@ -1,0 +1,231 @@
+package analysis
+
+import (
+	"context"
+	"math"
+	"math/bits"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/play"
+	"github.com/gamesh/gamesh/internal/search"
+	"github.com/gamesh/gamesh/ir"
+	"github.com/gamesh/gamesh/result"
+)
+
+// RegretMode says how much to spend on the regret of a loss that is not linear
+// in its owner's action. That of a linear one is exact unless regret is off.
+type RegretMode uint8
+
+// The modes.
+const (
+	RegretAuto  RegretMode = iota // exact for a short run, and else as RegretBound
+	RegretExact                   // from the whole history, whatever it costs
+	RegretBound                   // an upper bound if the loss is convex, and else unknown
+	RegretOff
+)
+
+type regret struct {
+	entries []float64
+	kind    result.RegretKind
+}
+
+// Regret returns the regret of each member of a player. It has no data if its
+// kind is RegretNone, and NaNs if it is RegretUnknown.
+func (s *Stats) Regret(ctx context.Context, p *game.Player) (result.Value, result.RegretKind, error) {
+	r, known := s.regrets[p]
+	if !known {
+		var err error
+		if r, err = s.regret(ctx, s.judge.seat(p)); err != nil {
+			return result.Value{}, result.RegretNone, err
+		}
+		if s.regrets == nil {
+			s.regrets = map[*game.Player]regret{}
+		}
+		s.regrets[p] = r
+	}
+	value := perMember(p, r.entries)
+	value.Bound = r.kind == result.RegretBound
+	return value, r.kind, nil
+}
+
+func (s *Stats) regret(ctx context.Context, seat *seat) (regret, error) {
+	if s.mode == RegretOff || seat.Loss == nil {
+		return regret{}, nil
+	}
+	if s.run.Rounds() == 0 {
+		return regret{make([]float64, seat.Domain.Members), result.RegretExact}, nil
+	}
+	if s.run.Stopped() {
+		return unknownRegret(seat), nil
+	}
+	paid := s.run.Paid(seat.Player)
+	if paid != nil && s.run.Instance.Game.Linear(seat.Player) {
+		return regret{s.linearRegret(seat, paid), result.RegretExact}, nil
+	}
+	if s.mode == RegretExact || s.mode == RegretAuto && short(s.run) {
+		if entries, err := s.trueRegret(ctx, seat); entries != nil || err != nil {
+			return regret{entries, result.RegretExact}, err
+		}
+	}
+	if paid != nil && s.run.Instance.Convex(ctx, seat.Player) {
+		return regret{s.linearRegret(seat, paid), result.RegretBound}, nil
+	}
+	return unknownRegret(seat), ctx.Err()
+}
+
+func unknownRegret(seat *seat) regret {
+	return regret{slices.Repeat([]float64{math.NaN()}, seat.Domain.Members), result.RegretUnknown}
+}
+
+// short reports whether searching a run's history stays cheap.
+func short(run *play.Run) bool {
+	const alwaysRounds, alwaysEntries, mostWork = 2000, 200, 2e7
+	rounds, entries := run.Rounds(), len(run.Instance.Start)
+	return rounds <= alwaysRounds && entries <= alwaysEntries ||
+		rounds <= alwaysRounds*alwaysEntries/max(entries, 8) && float64(rounds)*run.Cost() <= mostWork
+}
+
+// linearRegret turns Σ⟨g, x⟩ into the most that Σ⟨g, x − p⟩ can be.
+func (s *Stats) linearRegret(seat *seat, paid []float64) []float64 {
+	if s.total == nil {
+		s.total = s.judge.packed(s.run.Total())
+	}
+	total := seat.of(s.total)
+	best := seat.Linear(total, seat.of(s.Last().x))
+	for m, gain := range best.Gains() {
+		from, to := seat.Span(m)
+		if paid[m] -= floats.Dot(total[from:to], best.Point[from:to]); math.IsInf(gain, 1) {
+			paid[m] = gain
+		}
+	}
+	return paid
+}
+
+// trueRegret searches for each member's best fixed action in hindsight. It
+// returns nil if the search was inconclusive.
+func (s *Stats) trueRegret(ctx context.Context, seat *seat) ([]float64, error) {
+	if s.history == nil {
+		s.history = newHistory(s.run)
+	}
+	o, err := s.judge.newOracle(ctx, seat, s.history.rows)
+	if err != nil {
+		return nil, err
+	}
+	h := hindsight{history: s.history, oracle: o, loss: make([]float64, seat.Domain.Members), gradient: make([]float64, seat.Len)}
+	problem := o.problem(ctx)
+	problem.Cost *= float64(h.blocks())
+	problem.Thorough, problem.Magnitude = true, make([]float64, len(h.loss))
+	problem.Eval = func(p, loss, gradient []float64) error { return h.eval(ctx, p, loss, gradient, problem.Magnitude) }
+	best, err := search.Minimise(problem, seat.of(s.Average().x))
+	if err != nil || !best.Settled {
+		return nil, err
+	}
+	for m, gain := range best.Gains() {
+		if !(best.Loss[m] < math.Inf(1)) {
+			return nil, nil // no fixed action has a loss in every round
+		}
+		if best.Loss[m] = 0 - best.Loss[m]; math.IsInf(gain, 1) && finite(best.Gain[m]) {
+			best.Loss[m] = gain
+		}
+	}
+	return best.Loss, nil
+}
+
+// hindsight sums a player's deviation over all the blocks of a history.
+type hindsight struct {
+	*history
+	*oracle
+	facing         *block
+	loss, gradient []float64 // of one block
+}
+
+func (h *hindsight) eval(ctx context.Context, reply, loss, gradient, magnitude []float64) error {
+	clear(loss)
+	clear(gradient)
+	clear(magnitude)
+	return h.each(ctx, func(b *block) error {
+		if h.facing != b || h.blocks() > 1 {
+			h.machine.Set(h.filled, []float64{float64(b.filled)})
+			for v, past := range h.past {
+				h.machine.Set(past, b.actions[v])
+			}
+			h.facing = b
+		}
+		err := h.oracle.eval(ctx, reply, h.loss, h.gradient)
+		floats.Add(loss, h.loss)
+		floats.Add(gradient, h.gradient)
+		h.machine.Get(h.magnitude, h.loss)
+		floats.Add(magnitude, h.loss)
+		return err
+	})
+}
+
+// history gives a run's actions in blocks of rounds. It keeps them if the limit
+// on history allows, and otherwise replays the run each time.
+type history struct {
+	run  *play.Run
+	rows int
+	kept []*block
+}
+
+// block holds some rounds of each action, and of the round itself. Rows past
+// those filled count for nothing.
+type block struct {
+	actions ir.Env
+	filled  int
+}
+
+// newHistory picks a power of two for the rows, so that few programs serve all lengths of run.
+func newHistory(run *play.Run) *history {
+	const fewestRows, mostEntries, mostWork = 64, 1 << 20, 1 << 26
+	affordable := min(mostEntries/max(len(run.Instance.Start), 1), int(mostWork/max(run.Cost(), 1)))
+	rows := min(max(2*run.Rounds()-1, fewestRows), max(affordable, 1))
+	return &history{run: run, rows: 1 << (bits.Len(uint(rows)) - 1)}
+}
+
+func (h *history) blocks() int { return (h.run.Rounds() + h.rows - 1) / h.rows }
+
+func (h *history) each(ctx context.Context, visit func(*block) error) error {
+	for _, b := range h.kept {
+		if err := visit(b); err != nil {
+			return err
+		}
+	}
+	if h.kept != nil {
+		return nil
+	}
+	in := h.run.Instance
+	keep := 8*h.blocks()*h.rows*(len(in.Start)+1) <= h.run.Limits.WithDefaults().HistoryBytes
+	var kept []*block
+	var b *block
+	err := h.run.Replay(ctx, func(t int, x []float64) error {
+		row := (t - 1) % h.rows
+		if b == nil || row == 0 && keep {
+			b = h.newBlock()
+			kept = append(kept, b)
+		}
+		b.actions[in.Game.Round][row], b.filled = float64(t), row+1
+		for _, r := range in.Regions {
+			copy(b.actions[r.Var][row*r.Var.Size():], r.Of(x))
+		}
+		if b.filled < h.rows && t < h.run.Rounds() {
+			return nil
+		}
+		return visit(b)
+	})
+	if keep && err == nil {
+		h.kept = kept
+	}
+	return err
+}
+
+func (h *history) newBlock() *block {
+	g, b := h.run.Instance.Game, &block{actions: ir.Env{}}
+	for _, v := range append(g.Vars(), g.Round) {
+		b.actions[v] = make([]float64, h.rows*v.Size())
+	}
+	return b
+}
