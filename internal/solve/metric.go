@@ -1,0 +1,196 @@
+package solve
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/gamesh/gamesh/game"
+)
+
+const epsilon = 0x1p-52
+
+// metric gives each entry its own units near some point, so that no method
+// depends on how actions and losses are scaled.
+type metric struct {
+	length []float64 // a move that counts as large
+	step   []float64 // turns a gradient into a move
+	offset []float64 // the part of the field, constant on a simplex, that no move feels
+}
+
+// newMetric returns the Euclidean metric.
+func newMetric(n int) *metric {
+	m := &metric{make([]float64, n), make([]float64, n), make([]float64, n)}
+	for k := range n {
+		m.length[k], m.step[k] = 1, 1
+	}
+	return m
+}
+
+// barrier returns the weight of entry k's barrier.
+func (m *metric) barrier(k int, softness float64) float64 {
+	return softness * m.length[k] * m.length[k]
+}
+
+// move returns how far the field v would move entry k back.
+func (m *metric) move(k int, v []float64) float64 { return m.step[k] * (v[k] - m.offset[k]) }
+
+// norm returns the root mean square of a move, in lengths.
+func (m *metric) norm(move []float64) float64 {
+	sum := 0.0
+	for k, d := range move {
+		d /= m.length[k]
+		sum += d * d
+	}
+	return math.Sqrt(sum / float64(len(move)))
+}
+
+// surveyor fits metrics to the game.
+type surveyor struct {
+	*domain
+	field                      *field
+	price                      []bool
+	inside                     projection
+	slope, reach, size, dx, dv []float64
+}
+
+func newSurveyor(d *domain, f *field) *surveyor {
+	n := len(d.lo)
+	s := &surveyor{domain: d, field: f, price: make([]bool, n), inside: newProjection(n)}
+	allocate(n, &s.slope, &s.reach, &s.size, &s.dx, &s.dv)
+	for _, r := range f.regions {
+		for j := range r.Var.Size() {
+			s.price[r.Offset+j] = r.Player.Role == game.Multiplier
+		}
+	}
+	return s
+}
+
+// fit sets the metric for the point x, where the field is v, and linearises the
+// field there. An entry's step is the inverse of its own curvature if that
+// matters, and else of how strongly the other entries act on it.
+func (s *surveyor) fit(m *metric, x, v []float64) {
+	s.fitLengths(m, x)
+	copy(s.dv, v)
+	s.centre(s.dv, x)
+	for k := range v {
+		m.offset[k] = v[k] - s.dv[k]
+	}
+	// On a bound the Jacobian may be infinite where the field is not, as for q^1.5.
+	s.project(s.inside, x, m, 0x1p-90)
+	s.field.linearise(s.inside.x)
+	s.field.run(s.field.diagonal, s.inside.x, s.slope)
+
+	hasPrices := false
+	for k := range x {
+		s.size[k] = m.length[k]
+		if s.price[k] {
+			s.size[k], hasPrices = math.Abs(x[k]), true
+		}
+	}
+	s.probe(m)
+	s.fitSteps(m, v)
+	if hasPrices {
+		s.fitPrices(m, x, v)
+	}
+}
+
+func (s *surveyor) fitLengths(m *metric, x []float64) {
+	for _, b := range s.blocks {
+		share := 1.0
+		if b.kind == game.Ball {
+			share = math.Sqrt(float64(len(b.entries)))
+		} else if b.kind != game.Box {
+			share = float64(len(b.entries))
+		}
+		largest := 0.0
+		for _, k := range b.entries {
+			width := (s.hi[k] - s.lo[k]) / share
+			if m.length[k] = width; b.kind != game.Simplex {
+				m.length[k] = min(width, max(math.Abs(x[k]), 1))
+			}
+			if width == 0 {
+				m.length[k] = 1
+			}
+			largest = max(largest, m.length[k])
+		}
+		if b.kind != game.Box {
+			for _, k := range b.entries {
+				m.length[k] = largest
+			}
+		}
+	}
+}
+
+// probe estimates how far each entry of the field reaches when the actions move
+// at random by their sizes.
+func (s *surveyor) probe(m *metric) {
+	const probes = 3
+	random := rand.NewPCG(1, 1)
+	clear(s.reach)
+	for range probes {
+		for k, size := range s.size {
+			s.dx[k] = size * math.Sqrt(3) * float64(int64(random.Uint64())) / (1 << 63)
+		}
+		s.centre(s.dx, m.length)
+		s.field.times(s.dv, s.dx)
+		s.centre(s.dv, m.length)
+		for k, d := range s.dv {
+			s.reach[k] += d * d / probes
+		}
+	}
+}
+
+func (s *surveyor) fitSteps(m *metric, v []float64) {
+	// A curvature matters unless it is small even for one term among all.
+	matters := 0.1 / math.Sqrt(float64(len(v)))
+	for _, b := range s.blocks {
+		pooled := 0.0
+		for _, k := range b.entries {
+			pull := v[k] - m.offset[k]
+			s.reach[k] += pull * pull
+			pooled += s.reach[k] / float64(len(b.entries))
+		}
+		for _, k := range b.entries {
+			if b.kind != game.Box {
+				s.reach[k] = pooled
+			}
+			force := math.Sqrt(s.reach[k])
+			if own := math.Abs(s.slope[k]) * m.length[k]; own > matters*force && b.kind != game.Ball {
+				force = own
+			}
+			m.step[k] = positiveOr(m.length[k]/force, 1)
+		}
+	}
+}
+
+// fitPrices gives a price the step that would restore its constraint if the
+// players answered it with their own steps: the Schur complement's diagonal.
+func (s *surveyor) fitPrices(m *metric, x, v []float64) {
+	for k := range x {
+		m.length[k], s.size[k] = m.length[k], math.Sqrt(m.step[k])
+		if s.price[k] {
+			s.size[k], m.length[k] = 0, math.Sqrt(s.reach[k])
+		}
+	}
+	s.probe(m)
+	for k := range x {
+		if s.price[k] {
+			m.step[k] = positiveOr(1/s.reach[k], 1)
+			m.length[k] = positiveOr(max(math.Abs(x[k]), m.step[k]*m.length[k]), 1)
+		}
+	}
+}
+
+func positiveOr(x, otherwise float64) float64 {
+	if x > 0 && x < math.Inf(1) {
+		return x
+	}
+	return otherwise
+}
+
+// allocate makes each of the vectors n long.
+func allocate(n int, vectors ...*[]float64) {
+	for _, v := range vectors {
+		*v = make([]float64, n)
+	}
+}
