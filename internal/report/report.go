@@ -25,6 +25,8 @@ func Text(w io.Writer, r result.Result, style Style) error {
 		p.text(r)
 	case *result.Run:
 		p.run(r)
+	case *result.Solve:
+		p.solve(r)
 	case *result.Table:
 		p.table(r)
 	case *result.Plot:
@@ -49,6 +51,8 @@ func JSON(w io.Writer, r result.Result) error {
 			e.key("text").string(r.Body)
 		case *result.Run:
 			e.run(r)
+		case *result.Solve:
+			e.solve(r)
 		case *result.Table:
 			e.table(r)
 		case *result.Plot:

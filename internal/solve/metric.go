@@ -90,7 +90,7 @@ func (s *surveyor) fit(m *metric, x, v []float64) {
 	s.probe(m)
 	s.fitSteps(m, v)
 	if hasPrices {
-		s.fitPrices(m, x, v)
+		s.fitPrices(m, x)
 	}
 }
 
@@ -165,9 +165,9 @@ func (s *surveyor) fitSteps(m *metric, v []float64) {
 
 // fitPrices gives a price the step that would restore its constraint if the
 // players answered it with their own steps: the Schur complement's diagonal.
-func (s *surveyor) fitPrices(m *metric, x, v []float64) {
+func (s *surveyor) fitPrices(m *metric, x []float64) {
 	for k := range x {
-		m.length[k], s.size[k] = m.length[k], math.Sqrt(m.step[k])
+		s.size[k] = math.Sqrt(m.step[k])
 		if s.price[k] {
 			s.size[k], m.length[k] = 0, math.Sqrt(s.reach[k])
 		}

@@ -41,17 +41,14 @@ func newNewton(s *surveyor) *newton {
 	return t
 }
 
-// run iterates from x until it stops gaining or the work reaches the deadline,
+// run iterates until it stops gaining or the work reaches the deadline,
 // and returns the best point it met.
-func (t *newton) run(x []float64, deadline float64) candidate {
+func (t *newton) run(deadline float64) candidate {
 	const (
 		patience = 8    // steps in a row that may gain nothing
 		near     = 1e-9 // below this a step that gains nothing has met rounding
 	)
-	best := candidate{x: slices.Clone(x), norm: math.Inf(1)}
-	if !t.enter(x) {
-		return best
-	}
+	best := candidate{x: slices.Clone(t.now.x), norm: math.Inf(1)}
 	for idle := 0; ; t.refit() {
 		if idle++; t.now.norm < 0.9*best.norm {
 			idle = 0

@@ -83,7 +83,9 @@ func (p *path) follow(anchor []float64) []float64 {
 		return nil
 	}
 	end := slices.Clone(p.at.x)
-	p.offer(candidate{x: end, norm: math.Inf(1)})
+	if arrived := p.tangent[n] < -0.999; arrived && p.underflowed(end, p.v) < 0 {
+		p.offer(candidate{x: end, norm: math.Inf(1)})
+	}
 	return end
 }
 

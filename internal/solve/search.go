@@ -49,6 +49,8 @@ type search struct {
 	stationary bool            // best meets the gradient conditions
 	best       candidate
 	starts     int
+	yardstick  *yardstick
+	runaway    int // an entry that a method followed towards infinity, or −1
 }
 
 // run returns when the search has succeeded or spent its effort.
@@ -146,7 +148,19 @@ func (w *worker) near(x []float64, lengths float64) []float64 {
 // polish runs Newton's method from x for at most that much work, and offers the
 // result. It reports whether that meets the gradient conditions.
 func (w *worker) polish(x []float64, allowance float64) bool {
-	return w.offer(w.newton.run(x, w.spent+allowance))
+	if !w.newton.enter(x) {
+		return false
+	}
+	s, m := w.search, w.newton.metric
+	if s.yardstick == nil {
+		s.yardstick = &yardstick{slices.Clone(x), slices.Clone(m.length), slices.Clone(m.step)}
+	}
+	c := w.newton.run(w.spent + allowance)
+	if k := w.ranAway(c.x); k >= 0 {
+		s.runaway = k
+		return false
+	}
+	return w.offer(c)
 }
 
 // offer puts a candidate to the verdict, and reports whether it meets the

@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/gamesh/gamesh/game"
@@ -53,14 +54,14 @@ func newSearch(ctx context.Context, in *game.Instance, opt Options) (*search, er
 	if err != nil {
 		return nil, err
 	}
-	s := &search{instance: in, domain: newDomain(in), programs: programs, judge: analysis.NewJudge(in, opt.Tol), start: in.Start}
+	s := &search{instance: in, domain: newDomain(in), programs: programs, judge: analysis.NewJudge(in, opt.Tol), start: in.Start, runaway: -1}
 	if opt.Start != nil && finite(opt.Start) {
 		n := len(opt.Start)
 		p := newProjection(n)
 		s.domain.project(p, opt.Start, newMetric(n), 0)
 		s.start = p.x
 	}
-	s.best = candidate{x: append([]float64(nil), s.start...), norm: math.Inf(1)}
+	s.best = candidate{x: slices.Clone(s.start), norm: math.Inf(1)}
 	return s, nil
 }
 
@@ -74,12 +75,48 @@ func (s *search) summary(ctx context.Context) (*result.Solve, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &result.Solve{Point: verdict}
-	for _, named := range s.instance.Game.Named(append([]float64(nil), s.best.x...)) {
-		r.Action = append(r.Action, result.Action{Name: named.Name, Value: result.Value{Shape: named.Shape, Data: named.Data}})
+	r := &result.Solve{Point: verdict, Action: analysis.Actions(s.instance.Game, slices.Clone(s.best.x))}
+	switch r.Status {
+	case result.Converged:
+	case result.Failed:
+		r.Failure, err = s.failure(ctx)
+	default:
+		r.Advice = s.advice(verdict)
 	}
-	if r.Status != result.Converged {
-		r.Advice = append(r.Advice, fmt.Sprintf("No equilibrium was found from %d starts.", s.starts))
+	return r, err
+}
+
+// failure explains a game that was undefined wherever the search looked.
+func (s *search) failure(ctx context.Context) (*result.Error, error) {
+	const hint = "solve found no point where the game is defined: give it one with start, or tighten the sets"
+	fault, err := s.instance.Diagnose(ctx, s.best.x, "at the start")
+	if fault == nil {
+		return result.Errorf(result.Position{}, "a loss or a gradient is undefined at the start").Hintf(hint), err
 	}
-	return r, nil
+	return fault.Hintf(hint), err
+}
+
+func (s *search) advice(verdict result.Point) []string {
+	advice := []string{"The search found no equilibrium, which does not prove that there is none. This is the closest point it met."}
+	switch runaway := s.regionOf(s.runaway); {
+	case verdict.Status == result.Stationary:
+		return append(advice, "A game whose losses are not convex may have equilibria only in mixed strategies. "+
+			"To look for those, list some actions and play on a simplex.")
+	case verdict.Violation > verdict.Tol && (runaway == nil || runaway.Player.Role == game.Multiplier):
+		return append(advice, "A constraint is still broken. Check that the constraints and the sets can all hold at once.")
+	case runaway != nil:
+		name := game.EntryName(runaway.Var.Name, runaway.Var.Shape, s.runaway-runaway.Offset)
+		return append(advice, fmt.Sprintf("The search drove %s towards infinity. Check the signs in the losses, or bound its set.", name))
+	}
+	return append(advice, "Try another start, or tighter sets; check tells whether the game is convex and monotone.")
+}
+
+// regionOf returns the region that holds entry k of the joint action, if any.
+func (s *search) regionOf(k int) *game.Region {
+	for _, r := range slices.Backward(s.instance.Regions) {
+		if r.Offset <= k {
+			return &r
+		}
+	}
+	return nil
 }
