@@ -18,6 +18,7 @@ type Seat struct {
 	Player string    // with its index, for a member of a family
 	Start  []float64 // the learner's own copy
 	// Project moves y to the nearest point of the player's set. Only the
-	// learner's own methods may call it.
+	// learner's own methods may call it. It costs as much as projecting the
+	// whole joint action.
 	Project func(y []float64)
 }

@@ -45,7 +45,7 @@ func seatHosts(ctx context.Context, r *Run) (*hosts, error) {
 	h := &hosts{room: r.Limits.WithDefaults().HistoryBytes, joint: make([]float64, len(in.Start))}
 	scratch := slices.Clone(in.Start)
 	for _, s := range slices.DeleteFunc(slices.Clone(r.Plan.seats), func(s *seat) bool { return !s.hosted() }) {
-		for member, places := range placesOf(in, s.player) {
+		for member, places := range r.placesOf(s.player) {
 			c := s.choiceOf(member)
 			if c.Host == nil {
 				continue
@@ -66,14 +66,12 @@ func seatHosts(ctx context.Context, r *Run) (*hosts, error) {
 }
 
 // placesOf returns the places, in the joint action, of each member's entries.
-func placesOf(in *game.Instance, p *game.Player) [][]int {
+func (r *Run) placesOf(p *game.Player) [][]int {
 	places := make([][]int, p.Members())
-	for _, r := range in.Regions {
-		if r.Player != p {
-			continue
-		}
-		for k := range r.Var.Size() {
-			places[r.Member(k)] = append(places[r.Member(k)], r.Offset+k)
+	for _, region := range r.regionsOf(p) {
+		for k := range region.Var.Size() {
+			member := region.Member(k)
+			places[member] = append(places[member], region.Offset+k)
 		}
 	}
 	return places

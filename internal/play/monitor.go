@@ -47,15 +47,34 @@ func (d *draft) recordRegret(s *seat, rec *records) {
 			d.inputs[m.Inputs[k].Gradient] = space.Array(d.plan.game.Gradient(s.player, space.Variable))
 		}
 	}
-	gradient, paid := m.Relative(), d.g.Const(0)
+	g, gradient := d.g, m.Relative()
+	paid, ahead := g.Const(0), g.Const(0)
 	totals := m.Total(gradient)
 	d.declareAll(m)
 	for k, space := range m.Spaces {
-		rec.total = append(rec.total, d.need(totals[k].Var))
-		paid = d.g.Add(paid, space.PerMember(ir.OpAdd, d.g.Mul(gradient[k], space.Action())))
+		total := d.need(totals[k].Var)
+		rec.total = append(rec.total, total)
+		if s.byParts(space) {
+			move := g.Sub(space.Action(), d.declared[space.Var].next)
+			ahead = g.Add(ahead, space.PerMember(ir.OpAdd, g.Mul(d.declared[total].next, move)))
+		} else {
+			paid = g.Add(paid, space.PerMember(ir.OpAdd, g.Mul(gradient[k], space.Action())))
+		}
 	}
-	rec.paid = d.sum("paid", ir.Array{Axes: s.player.Axes(), Body: paid})
+	if !paid.Is(0) {
+		rec.paid = d.sum("paid", ir.Array{Axes: s.player.Axes(), Body: paid})
+	}
+	if !ahead.Is(0) {
+		rec.ahead = d.sum("ahead", ir.Array{Axes: s.player.Axes(), Body: ahead})
+		d.perRound = append(d.perRound, rec.ahead)
+	}
 }
+
+// byParts reports whether a variable's Σ⟨g, x⟩ is summed by parts, as ⟨Σg, x⟩ plus
+// a term for each move of x. At rest on a bound, Σ⟨g, x⟩ and Σg would each round
+// the same way in every round, and regret would drift by ε·T². On a simplex the
+// relative gradient is 0 at rest, and a host's next action is not known in time.
+func (s *seat) byParts(space game.Space) bool { return space.Set.Kind != game.Simplex && !s.hosted() }
 
 // guard makes whatever goes wrong for a player leave a lasting trace, so that it
 // is enough to look now and then.

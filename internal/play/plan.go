@@ -32,6 +32,7 @@ type Plan struct {
 // seat is one player's or family's part in a plan. A scripted player has no choices.
 type seat struct {
 	player  *game.Player
+	first   int // the place of its first variable among the game's
 	memory  *learners.Memory
 	choices []learners.Choice
 	// pick holds each member's place in choices. It is nil if there is one choice.
@@ -59,8 +60,10 @@ func NewPlan(g *game.Game, choices map[*game.Player][]learners.Choice) (*Plan, e
 		game: g, seatOf: map[*game.Player]*seat{}, rounds: map[variant]*round{},
 		noise: g.Graph.NewVar("noise"), seed: g.Graph.NewVar("noise_seed"),
 	}
+	variables := 0
 	for _, p := range g.Players {
-		s := &seat{player: p, memory: learners.NewMemory(g, p), inside: true}
+		s := &seat{player: p, first: variables, memory: learners.NewMemory(g, p), inside: true}
+		variables += len(p.Variables)
 		for range p.Variables {
 			s.level = append(s.level, g.Graph.NewVar("x1"))
 		}

@@ -116,6 +116,16 @@ func TestSamplesAreTheActionsOfTheirRounds(t *testing.T) {
 	}
 }
 
+func TestRegretDoesNotDriftAtRest(t *testing.T) {
+	d := gametest.New()
+	x := d.Player("x", d.Box(0.7, 1))
+	x.Start, x.Player.Loss = d.Const(0.7), d.Mul(d.Const(1e6/3), x.Action())
+	r := run(t, planAll(t, d), d.Bind(t), play.Settings{Regret: true}, 200000)
+	if regret := r.Paid(x.Player)[0] - 0.7*r.Total()[0]; math.Abs(regret) > 1e-4 {
+		t.Errorf("the regret of the best action is %g", regret)
+	}
+}
+
 func TestAScriptedPlayerSeesTheRoundBefore(t *testing.T) {
 	d := gametest.New()
 	x := d.Player("x", d.Box(0, 20))

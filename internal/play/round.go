@@ -35,7 +35,7 @@ type round struct {
 	seats  map[*game.Player]*records
 	// A round has gone wrong once a sentinel is not finite, or an alarm is not 0.
 	sentinels, alarms []*ir.Var
-	stepStates        []*ir.Var // the states that step sizes read
+	perRound          []*ir.Var // the states that are read as they were when the last round began
 
 	programs sync.Map // by lifting
 }
@@ -52,9 +52,11 @@ type state struct {
 type records struct {
 	played []*ir.Var // Σx
 	total  []*ir.Var // Σg, if regret is on
-	paid   *ir.Var   // Σ⟨g, x⟩ of each member, if regret is on
 	seen   []*ir.Var // the latest gradient, for a host's learners
-	step   *ir.Node
+	// For each member, if regret is on: Σ⟨g, x⟩, or for the variables that are
+	// summed by parts Σ⟨g, x − y⟩, where y is about to be played.
+	paid, ahead *ir.Var
+	step        *ir.Node
 }
 
 // round returns the plan's round for the rows, which share a game and Regret.
@@ -145,12 +147,12 @@ func newDraft(plan *Plan, key variant) *draft {
 // finish writes every player's part, keeps the states that something reads, and
 // puts the game into their formulas.
 func (d *draft) finish(hazards []*ir.Node) *round {
-	variable, offset := 0, 0
+	offset := 0
 	for _, s := range d.plan.seats {
 		for k, space := range s.memory.Spaces {
-			d.supplyStart(s, k, evenness(d.starts[variable]))
+			d.supplyStart(s, k, evenness(d.starts[s.first+k]))
 			d.supplyGradient(s, k, offset)
-			variable, offset = variable+1, offset+space.Var.Size()
+			offset += space.Var.Size()
 		}
 		d.declareAll(s.memory)
 	}
@@ -168,7 +170,7 @@ func (d *draft) finish(hazards []*ir.Node) *round {
 		if s.step != nil {
 			d.seats[s.player].step = supply(s.step)
 			reads := ir.Inputs(d.seats[s.player].step)
-			d.stepStates = append(d.stepStates, slices.DeleteFunc(reads, func(v *ir.Var) bool { return !d.needed[v] })...)
+			d.perRound = append(d.perRound, slices.DeleteFunc(reads, func(v *ir.Var) bool { return !d.needed[v] })...)
 		}
 	}
 	return d.round

@@ -23,7 +23,7 @@ type session struct {
 
 	rounds  int
 	last    []float64 // the joint action of round settled
-	before  ir.Env    // the round's stepStates as they were in round settled
+	before  ir.Env    // the round's perRound as they were in round settled
 	settled int
 	torn    bool // a round was cut short, so the state is that of no round
 	series  []*series
@@ -39,7 +39,7 @@ func newSession(ctx context.Context, r *round, row Row, envs []ir.Env) (*session
 	}
 	s := &session{round: r, program: p, machine: p.machine(envs), regions: in.Regions, before: ir.Env{}}
 	s.last = make([]float64, len(in.Start)*p.rows)
-	for _, v := range r.stepStates {
+	for _, v := range r.perRound {
 		s.before[v] = make([]float64, v.Size()*p.rows)
 	}
 	return s, nil
@@ -76,7 +76,7 @@ func (s *session) pending(x []float64) []float64 {
 // holds. The step that plays a round overwrites them.
 func (s *session) settle(round int) {
 	s.pending(s.last)
-	for _, v := range s.round.stepStates {
+	for _, v := range s.round.perRound {
 		s.machine.Get(s.program.of(v), s.before[v])
 	}
 	s.settled = round

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
@@ -58,18 +60,38 @@ func (r *Run) Total() []float64 { return r.joint(func(rec *records) []*ir.Var { 
 // Paid returns, for each member of p, the sum over the rounds of ⟨g, x⟩. It is nil
 // for a scripted player, and if Regret is off.
 func (r *Run) Paid(p *game.Player) []float64 {
-	if paid := r.round.seats[p].paid; paid != nil {
-		return slices.Clone(r.read(paid))
+	rec := r.round.seats[p]
+	if rec.total == nil {
+		return nil
 	}
-	return nil
+	paid := make([]float64, p.Members())
+	if rec.paid != nil {
+		floats.Add(paid, r.read(rec.paid))
+	}
+	if rec.ahead != nil {
+		floats.Add(paid, r.before[rec.ahead])
+	}
+	for k, region := range r.regionsOf(p) {
+		if r.Plan.seatOf[p].byParts(region.Space) {
+			for j, total := range r.read(rec.total[k]) {
+				paid[region.Member(j)] += total * r.last[region.Offset+j]
+			}
+		}
+	}
+	return paid
+}
+
+// regionsOf returns the region of each of p's variables.
+func (r *Run) regionsOf(p *game.Player) []game.Region {
+	return r.Instance.Regions[r.Plan.seatOf[p].first:][:len(p.Variables)]
 }
 
 // joint gathers a state of each variable into the shape of the joint action.
 func (r *Run) joint(of func(*records) []*ir.Var) []float64 {
 	all := make([]float64, len(r.last))
-	for _, region := range r.Instance.Regions {
-		if vars := of(r.round.seats[region.Player]); vars != nil {
-			r.machine.Get(vars[slices.Index(region.Player.Variables, region.Variable)], region.Of(all))
+	for p, rec := range r.round.seats {
+		for k, v := range of(rec) {
+			r.machine.Get(v, r.regionsOf(p)[k].Of(all))
 		}
 	}
 	return all
