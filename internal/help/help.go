@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gamesh/gamesh/internal/lower"
+	"github.com/gamesh/gamesh/internal/spell"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -92,7 +92,7 @@ func Lookup(subject string) (string, *result.Error) {
 		return text, nil
 	}
 	err := result.Errorf(result.Position{}, "there is no help on %s", subject).Hintf("help alone lists the topics")
-	if near := lower.Suggest(name, Subjects()); near != "" {
+	if near := spell.Nearest(name, Subjects()); near != "" {
 		err.Hint = "did you mean " + near + "?"
 	}
 	return "", err

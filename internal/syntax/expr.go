@@ -119,14 +119,14 @@ func (s *skeleton) write() {
 // onlyNumbers reports whether the array at i is a row of plain numbers. Such
 // rows are the bulk of any large script, and are read without expr.
 func (s *skeleton) onlyNumbers(i int) bool {
-	for s.kindAt(i) != tokCloseSquare {
-		if i++; s.kindAt(i) == tokMinus {
+	end := int(s.tokens[i].mate)
+	for i++; i < end; i += 2 {
+		if s.kindAt(i) == tokMinus {
 			i++
 		}
-		if next := s.kindAt(i + 1); s.kindAt(i) != tokNumber || next != tokComma && next != tokCloseSquare {
+		if s.kindAt(i) != tokNumber || s.kindAt(i+1) != tokComma && i+1 != end {
 			return false
 		}
-		i++
 	}
 	return true
 }

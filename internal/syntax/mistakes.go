@@ -1,14 +1,12 @@
 package syntax
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/agnivade/levenshtein"
-
+	"github.com/gamesh/gamesh/internal/spell"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -107,7 +105,7 @@ func (s *scanner) stray(i int) *result.Error {
 	switch text := s.text(i); {
 	case text == `"`:
 		err.Message = "this quotation mark is never closed"
-	case text == "'" && (!s.endsOperand(i-1) || s.spaced(i)):
+	case text == "'" && (!s.endsOperand(i-1) || s.spaced(i)), text == "." && (s.text(i-2) == "to" || s.text(0) == "include"):
 		err.Hint = hintQuotes
 	case text == ";" && s.enclosing(i) == tokOpenSquare:
 		err.Hint = "a matrix is a list of rows: [[1, 2], [3, 4]]"
@@ -151,7 +149,7 @@ func (s *scanner) unfinished(open []int) *result.Error {
 
 // missingComma refuses [1 -2] and [[1] [2]], where token i, directly inside an
 // array, could begin an element or continue one.
-func (s *scanner) missingComma(i int) *result.Error {
+func (s *skeleton) missingComma(i int) *result.Error {
 	if !s.endsOperand(i-1) || !s.spaced(i) {
 		return nil
 	}
@@ -159,7 +157,9 @@ func (s *scanner) missingComma(i int) *result.Error {
 	case (k == tokPlus || k == tokMinus) && !s.spaced(i+1):
 		return s.errorAt(i, "it is unclear whether this %s begins a new element", s.text(i)).
 			Hintf("write [a, %[1]sb] for two elements, or [a %[1]s b] for one", s.text(i))
-	case tokName <= k && k <= tokOpen && !slices.Contains([]string{"for", "if"}, s.text(i)), k == tokOpenSquare:
+	case s.text(i) == "for" || s.text(i) == "if":
+		return s.unexpected(i, "`,` or `]`")
+	case tokName <= k && k <= tokOpen, k == tokOpenSquare:
 		return s.errorAt(i, "expected `,` before %s", s.quote(i)).Hintf("separate elements, and rows, with commas: [[1, 2], [3, 4]]")
 	}
 	return nil
@@ -195,12 +195,8 @@ func (p *parser) notAStatement() *result.Error {
 		return p.errorAt(1, "unexpected %s", p.quote(1)).Hintf("%s", hint)
 	}
 	err.Hint = "type help for the list of statements; a product needs its *"
-	if lower := strings.ToLower(word); len(word) < 20 {
-		distance := func(keyword string) int { return levenshtein.ComputeDistance(lower, keyword) }
-		nearest := slices.MinFunc(Keywords(), func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
-		if distance(nearest) <= min(2, len(word)/2) {
-			err.Hintf("did you mean %s?", nearest)
-		}
+	if near := spell.Nearest(word, Keywords()); near != "" {
+		err.Hint = "did you mean " + near + "?"
 	}
 	return err
 }
@@ -245,8 +241,17 @@ func (p *parser) unexpected(i int, wanted string) *result.Error {
 	if err.Hint = p.habit(i); err.Hint == "" && p.form != "" {
 		err.Hint = "write " + p.form
 	}
-	if strings.HasPrefix(wanted, "`") && p.form != "" && p.kindAt(i) != tokColon || wanted == "a name" && p.form != "" {
-		err.Hint = "write " + p.form
+	return err
+}
+
+// missing explains that the statement lacks its next part.
+func (p *parser) missing(part string) *result.Error {
+	err := p.errorAt(p.at, "expected %s, found %s", part, p.quote(p.at)).Hintf("write %s", p.form)
+	if _, ok := reserved[p.text(p.at)]; ok && part == "a name" {
+		err.Hint = fmt.Sprintf("%s is a reserved word; write %s", p.quote(p.at), p.form)
+	}
+	if p.sees(tokColon) && p.kindAt(p.at-1) != tokClose && (p.enclosing(p.at) != tokEnd || p.text(0) == "sweep") {
+		err.Hint = hintRange
 	}
 	return err
 }
@@ -276,15 +281,19 @@ func (p *parser) habit(i int) string {
 	case k == tokComma && inside == tokOpen && p.kindAt(1) == tokOpen && p.form != "":
 		return "a statement takes no parentheses: " + p.form
 	case k == tokComma && inside == tokOpen:
-		return "an array has square brackets: [1, 2]"
+		return "there are no tuples: an array is [1, 2], and sizes are separate arguments, zeros(2, 3)"
 	case k == tokComma && (statement == "param" || statement == "let") && p.kindAt(i+1) == tokNumber:
 		return "write an array as [1, 5], a fraction as 1.5, and a thousand as 1000"
 	case k == tokComma && (statement == "param" || statement == "let" || statement == "player"):
 		return "give each " + statement + " a line of its own"
 	case operand && p.text(i-2) == "%" && p.spaced(i-2):
 		return hintComment
-	case operand && i > 1 && p.endsOperand(i-1) && (!p.spaced(i) || inside != tokEnd || slices.Contains([]string{"param", "let", "loss", "payoff"}, statement)):
-		return fmt.Sprintf("a product needs its *, as in %s*%s; a function needs its parentheses, as in log(x)", before, text)
+	case !operand || i < 2 || !p.endsOperand(i-1):
+		return ""
+	case p.spaced(i) && inside == tokEnd && !slices.Contains([]string{"param", "let", "loss", "payoff"}, statement):
+		return "" // more likely a wrong keyword
+	case p.kindAt(i-1) == tokName && k == tokName:
+		return fmt.Sprintf("write %[1]s*%[2]s for a product, or %[1]s(%[2]s) for a function", before, text)
 	}
-	return ""
+	return "a product needs its *: 2*x, 2*(x - 1), (a + b)*(a - b)"
 }

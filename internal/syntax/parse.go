@@ -116,13 +116,13 @@ func (p *parser) acceptWord(word string) bool { return p.text(p.at) == word && p
 
 func (p *parser) expect(k kind, what string) {
 	if !p.accept(k) {
-		p.fail(p.unexpected(p.at, what))
+		p.fail(p.missing(what))
 	}
 }
 
 func (p *parser) expectWord(word string) {
 	if !p.acceptWord(word) {
-		p.fail(p.unexpected(p.at, "`"+word+"`"))
+		p.fail(p.missing("`" + word + "`"))
 	}
 }
 

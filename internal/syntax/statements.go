@@ -127,7 +127,7 @@ func (p *parser) learn() Stmt {
 // targets parses "x, q[1..3] with" or "all with".
 func (p *parser) targets() (targets []Target) {
 	if p.text(p.at) == "with" && p.text(p.at+1) != "with" {
-		p.fail(p.unexpected(p.at, "the players, or `all`"))
+		p.fail(p.missing("the players, or `all`"))
 	}
 	if p.text(p.at+1) != "with" || !p.acceptWord("all") {
 		targets = list(p, p.target)
@@ -223,7 +223,7 @@ func (p *parser) sweep() Stmt {
 	case p.acceptWord("compare"):
 		s.Body = p.compare()
 	default:
-		p.fail(p.unexpected(p.at, "`run`, `solve` or `compare`"))
+		p.fail(p.missing("`run`, `solve` or `compare`"))
 	}
 	s.Report = p.report()
 	s.Span = p.since(0)
@@ -234,7 +234,7 @@ func (p *parser) atDestination() bool { return p.text(p.at) == "to" && p.kindAt(
 
 func (p *parser) plot() Stmt {
 	if p.atDestination() {
-		p.fail(p.unexpected(p.at, "what to plot"))
+		p.fail(p.missing("what to plot"))
 	}
 	s := &Plot{Values: p.expressions()}
 	for {
