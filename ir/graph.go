@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"math"
+	"math/bits"
 	"slices"
 	"strconv"
 	"sync"
@@ -237,8 +238,12 @@ func (g *Graph) keyOf(n *Node) nodeKey {
 
 // derive fills in what follows from a new node's operation and arguments.
 func (n *Node) derive() {
-	shape := splitMix(n.Op)
-	mix := func(v uint64) { shape = splitMix(shape.Uint64() ^ v) }
+	n.shape = uint64(n.Op) + 1
+	mix := func(v uint64) {
+		const golden = 0x9e3779b97f4a7c15
+		hi, lo := bits.Mul64(n.shape*golden+v, golden)
+		n.shape = hi ^ lo
+	}
 	n.Partial = n.ownPartial()
 	for _, arg := range n.Args {
 		n.Axes = union(n.Axes, arg.Axes)
@@ -273,7 +278,6 @@ func (n *Node) derive() {
 		lo, hi := affineOf(n).floatRange()
 		n.affine = -maxAffine < lo && hi < maxAffine
 	}
-	n.shape = shape.Uint64()
 }
 
 // ownPartial reports whether n can be non-finite when its arguments are finite.

@@ -1,9 +1,6 @@
 package ir
 
-import (
-	"math"
-	"math/rand/v2"
-)
+import "math"
 
 // Op says what a node computes. Conditions are 1 or 0, and any number other
 // than 0 counts as true.
@@ -185,23 +182,4 @@ func flooredMod(a, b float64) float64 {
 func sigmoid(a float64) float64 {
 	e := math.Exp(-math.Abs(a))
 	return choose(a >= 0, 1, e) / (1 + e)
-}
-
-// splitMix is SplitMix64, which unlike the standard generators gives unrelated
-// first draws for neighbouring seeds.
-type splitMix uint64
-
-func (s *splitMix) Uint64() uint64 {
-	*s += 0x9e3779b97f4a7c15
-	z := uint64(*s)
-	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
-	z = (z ^ z>>27) * 0x94d049bb133111eb
-	return z ^ z>>31
-}
-
-func noise(stream, counter float64) float64 {
-	s := splitMix(math.Float64bits(stream))
-	s = splitMix(s.Uint64() ^ math.Float64bits(counter))
-	s = splitMix(s.Uint64())
-	return rand.New(&s).NormFloat64()
 }

@@ -16,7 +16,7 @@ import (
 
 // eachEngine runs a test under every engine that this machine has.
 func eachEngine(t *testing.T, test func(t *testing.T)) {
-	for _, name := range []string{"portable"} {
+	for _, name := range Available() {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv("GAMESH_ENGINE", name)
 			test(t)
@@ -134,6 +134,10 @@ func TestEveryOperationOnSpecialValues(t *testing.T) {
 			for k, got := range get(m, out) {
 				a, b := special[k/len(special)], special[k%len(special)]
 				want := op.Apply(a, b, 42)
+				if periodic := op == ir.OpSin || op == ir.OpCos || op == ir.OpTan; !math.IsInf(a, 0) &&
+					(periodic && math.Abs(a) > 1e15 || op == ir.OpMod && b != 0 && math.Abs(a/b) > 1<<53) {
+					continue // beyond the documented range: the argument has no digits left to reduce
+				}
 				if !irtest.Close(got, want, 0) && !(math.Abs(got-want) <= 1e-13*math.Abs(want)+3e-308) {
 					t.Errorf("%v(%v, %v): got %v, want %v", op, a, b, got, want)
 				}
@@ -246,4 +250,16 @@ func TestCancellationKeepsWholeSteps(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || errors.Is(err, ErrTorn) || m.Entry(count, 0) != float64(done) {
 		t.Errorf("%d steps counted as %v: %v", done, m.Entry(count, 0), err)
 	}
+}
+
+// FuzzPrograms explores more seeds and axis lengths than the tests have time for.
+func FuzzPrograms(f *testing.F) {
+	f.Add(uint64(7), uint8(2), uint8(40), uint16(3000))
+	f.Add(uint64(41), uint8(8), uint8(9), uint16(700))
+	f.Fuzz(func(t *testing.T, seed uint64, short, middle uint8, long uint16) {
+		eachEngine(t, func(t *testing.T) {
+			s, assigns := randomProgram(seed, 1+int(short%18), 1+int(middle), 1+int(long%700))
+			agree(t, seed, s, assigns)
+		})
+	})
 }

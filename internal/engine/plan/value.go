@@ -77,9 +77,7 @@ func (v *value) size() int { return ir.Size(v.shape) }
 func (v *value) leaf() bool { return v.kind <= view }
 
 // foreign reports whether only Go can compute v.
-func (v *value) foreign() bool {
-	return v.kind == pointwise && (v.op == ir.OpCall || v.op == ir.OpNoise)
-}
+func (v *value) foreign() bool { return v.kind == pointwise && v.op == ir.OpCall }
 
 // oversize reports whether storing v would take far more memory than its
 // inputs, as the body of a sum over all pairs would.
