@@ -1,40 +1,117 @@
-// Package lang is the gamesh interpreter, for use in Go programs.
 package lang
 
 import (
 	"context"
-	"errors"
+	"io"
+	"slices"
 
+	"github.com/gamesh/gamesh/internal/files"
+	"github.com/gamesh/gamesh/internal/lower"
+	"github.com/gamesh/gamesh/internal/session"
+	"github.com/gamesh/gamesh/internal/syntax"
 	"github.com/gamesh/gamesh/result"
 )
 
-// Interpreter holds definitions and the results of the last run.
+// Interpreter holds definitions and the results of the last run. It belongs to
+// one goroutine at a time; a [Program] can be shared.
 type Interpreter struct {
-	options Options
+	options   Options
+	files     files.Access
+	session   *session.Session
+	overrides map[string]syntax.Expr // for the next script
 }
 
 // New returns an interpreter with no definitions. There is nothing to close.
 func New(options Options) *Interpreter {
-	return &Interpreter{options: options}
+	options.Limits = options.Limits.WithDefaults()
+	access, limit := files.Access{Root: options.Root, All: options.AllFiles, FS: options.FS}, options.Limits.DataBytes
+	s := session.New(lower.Options{
+		Limits: options.Limits,
+		Open: func(from, path string) (io.ReadCloser, error) {
+			return access.Open(files.Resolve(from, path), "data file", limit)
+		},
+	})
+	s.Progress = options.OnProgress
+	return &Interpreter{options: options, files: access, session: s, overrides: map[string]syntax.Expr{}}
 }
 
-// Exec runs a script, naming it file in errors and finding its paths from there.
+// Exec runs a script and returns the results of its statements. Errors call the
+// script file, and its paths are relative to that name's directory.
+//
+// The first statement that fails ends the script, and those before it keep their
+// effect. The error is a [*result.Error]. It wraps [result.ErrLimit] if a limit
+// was passed, and the context's error if that ended; a run stopped in that way
+// can be continued. A run that does not converge is no error.
 func (in *Interpreter) Exec(ctx context.Context, file, src string) ([]result.Result, error) {
-	return nil, errors.ErrUnsupported
+	s := &script{in: in, overrides: in.overrides}
+	in.overrides = map[string]syntax.Expr{}
+	err := guard(func() error { return s.start(ctx, file, src) })
+	return s.results, err
 }
 
-// ExecFile runs the script at path.
+// ExecFile is Exec for the script at path, which the options must grant.
 func (in *Interpreter) ExecFile(ctx context.Context, path string) ([]result.Result, error) {
-	return nil, errors.ErrUnsupported
+	src, err := guarded(func() (string, error) { return in.readScript(path) })
+	if err != nil {
+		return nil, err
+	}
+	return in.Exec(ctx, path, src)
+}
+
+// Eval returns the value of an expression at the current point.
+func (in *Interpreter) Eval(ctx context.Context, expr string) (result.Value, error) {
+	return evalText(ctx, in.session, expr)
+}
+
+func evalText(ctx context.Context, s *session.Session, expr string) (result.Value, error) {
+	return guarded(func() (result.Value, error) {
+		e, err := syntax.ParseExpr(ctx, "expression", expr, syntaxLimits(s.Limits))
+		if err != nil {
+			return result.Value{}, err
+		}
+		return s.Eval(ctx, e)
+	})
 }
 
 // Override makes the next script's param of that name equal expr, whatever the
 // script says. That script fails before it starts if it has no such param.
 func (in *Interpreter) Override(name, expr string) error {
-	return errors.ErrUnsupported
+	return guard(func() error {
+		e, err := syntax.ParseExpr(context.Background(), "the value of "+name, expr, syntaxLimits(in.options.Limits))
+		if err == nil {
+			in.overrides[name] = e
+		}
+		return err
+	})
 }
 
 // Names returns the names now defined, sorted.
 func (in *Interpreter) Names() []string {
-	return nil
+	var names []string
+	for _, e := range in.session.Defs.Entries() {
+		names = append(names, e.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func syntaxLimits(l result.Limits) syntax.Limits {
+	return syntax.Limits{Bytes: l.ScriptBytes, Nesting: l.Depth}
+}
+
+// guard is the edge of the API: whatever goes wrong in f, a panic included,
+// comes out as a *result.Error.
+func guard(f func() error) (err error) {
+	defer func() { err = session.Locate(err, result.Position{}) }()
+	defer result.Recover(&err)
+	return f()
+}
+
+// guarded is guard for a function with a value.
+func guarded[T any](f func() (T, error)) (value T, err error) {
+	err = guard(func() (err error) {
+		value, err = f()
+		return err
+	})
+	return value, err
 }

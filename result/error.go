@@ -5,6 +5,7 @@ package result
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 )
 
 // ErrLimit is wrapped by every error that reports an exhausted limit.
@@ -58,3 +59,20 @@ func (e *Error) Error() string {
 
 // Unwrap returns the cause.
 func (e *Error) Unwrap() error { return e.Cause }
+
+// PanicError is the cause of an Error that reports a panic: in one of the host's
+// callbacks, or else from a bug in gamesh.
+type PanicError struct {
+	Value any    // what was passed to panic
+	Stack []byte // of the goroutine that panicked
+}
+
+// Error describes the value.
+func (e *PanicError) Error() string { return fmt.Sprintf("panic: %v", e.Value) }
+
+// Recover turns a panic into a *PanicError in *err. It must be deferred directly.
+func Recover(err *error) {
+	if value := recover(); value != nil {
+		*err = &PanicError{value, debug.Stack()}
+	}
+}

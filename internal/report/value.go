@@ -32,7 +32,7 @@ func Number(x float64, digits int) string {
 		return mantissa
 	}
 	power, _ := strconv.Atoi(exponent)
-	if power > 0 && power < 6 {
+	if power > 0 && power < 6 && digits > 0 {
 		return strconv.FormatFloat(x, 'f', 0, 64)
 	}
 	return mantissa + "e" + strconv.Itoa(power)

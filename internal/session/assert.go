@@ -1,0 +1,107 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/report"
+	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/result"
+)
+
+// Assert returns an error, with the values on each side, unless every entry of
+// the condition holds.
+func (s *Session) Assert(ctx context.Context, condition syntax.Expr) error {
+	v, err := s.Eval(ctx, condition)
+	if err != nil {
+		return err
+	}
+	if v.Type != result.Condition {
+		return notCondition("assert", condition)
+	}
+	first := slices.Index(v.Data, 0)
+	if first < 0 {
+		return nil
+	}
+	if both, ok := condition.(*syntax.Binary); ok && both.Op == syntax.And {
+		if err := s.Assert(ctx, both.X); err != nil {
+			return err
+		}
+		return s.Assert(ctx, both.Y)
+	}
+	lines := []string{"assertion failed: " + brief(condition.Text())}
+	if len(v.Shape) > 0 {
+		failures := len(v.Data) - count(v.Data, 1)
+		lines = append(lines, fmt.Sprintf("false at %d of %d entries, first at %s", failures, len(v.Data), game.EntryName("", v.Shape, first)))
+	}
+	for _, side := range sides(condition) {
+		// A side that is only defined where the rest lets it be has nothing to show.
+		if value, err := s.Eval(ctx, side); err == nil {
+			lines = append(lines, describeSide(side, value, v.Shape, first))
+		}
+	}
+	return result.Errorf(condition.Pos(), "%s", strings.Join(lines, "\n"))
+}
+
+func notCondition(statement string, e syntax.Expr) error {
+	return result.Errorf(e.Pos(), "%s needs a condition, and %s is not one", statement, brief(e.Text())).
+		Hintf("compare it with something, as in: %s gap < 1e-6", statement)
+}
+
+// sides returns the operands of the comparisons in a condition, but for literals,
+// which the condition's own text shows.
+func sides(condition syntax.Expr) []syntax.Expr {
+	var all []syntax.Expr
+	_, comparison := condition.(*syntax.Comparison)
+	for _, e := range syntax.Children(condition) {
+		switch e.(type) {
+		case *syntax.Number, *syntax.String, *syntax.Bool:
+		default:
+			if comparison {
+				all = append(all, e)
+			} else {
+				all = append(all, sides(e)...)
+			}
+		}
+	}
+	return all
+}
+
+// describeSide gives a side's value, and its entry where an array condition
+// first fails.
+func describeSide(side syntax.Expr, v result.Value, shape []int, failing int) string {
+	const digits, entries = 6, 6
+	bound := ""
+	if v.Bound {
+		v.Bound, bound = false, " (uses an upper bound on regret)"
+	}
+	if len(v.Shape) == 0 {
+		return fmt.Sprintf("%s is %s%s", brief(side.Text()), report.Abridged(v, -1, 1), bound)
+	}
+	there := ""
+	if slices.Equal(v.Shape, shape) {
+		there = report.Abridged(result.Value{Data: v.Data[failing:][:1], Type: v.Type}, -1, 1) + " there, in "
+	}
+	return fmt.Sprintf("%s is %s%s%s", brief(side.Text()), there, report.Abridged(v, digits, entries), bound)
+}
+
+// brief shortens a long stretch of a script for a message.
+func brief(text string) string {
+	const most = 100
+	if short := fmt.Sprintf("%.*s", most, text); short != text {
+		return short + " ..."
+	}
+	return text
+}
+
+func count(data []float64, x float64) (n int) {
+	for _, v := range data {
+		if v == x {
+			n++
+		}
+	}
+	return n
+}

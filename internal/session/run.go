@@ -1,0 +1,225 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/gamesh/gamesh/internal/analysis"
+	"github.com/gamesh/gamesh/internal/play"
+	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/result"
+)
+
+// played is a run with what has been worked out from its present state.
+type played struct {
+	*play.Run
+	options analysis.Options
+	elapsed time.Duration
+	unmet   string    // see Stop
+	before  *play.Run // a replay that keeps one round behind, once prev has asked for it
+	cache   struct {
+		stats         *analysis.Stats
+		last, average []float64
+	}
+}
+
+func (p *played) last() []float64 {
+	if p.cache.last == nil {
+		p.cache.last = p.Last()
+	}
+	return p.cache.last
+}
+
+func (p *played) average() []float64 {
+	if p.cache.average == nil {
+		p.cache.average = p.Average()
+	}
+	return p.cache.average
+}
+
+// Run carries out a run or continue statement. A run that fails is no error.
+func (s *Session) Run(ctx context.Context, stmt *syntax.Run) error {
+	stop, err := s.Stop(ctx, stmt)
+	if err != nil {
+		return err
+	}
+	if stmt.Continue {
+		return s.resume(ctx, stop)
+	}
+	plan, row, err := s.Plan(ctx)
+	if err != nil {
+		return err
+	}
+	return s.Play(ctx, plan, row, stop)
+}
+
+// Plan returns the game with its learners, and the data and settings to run it under.
+func (s *Session) Plan(ctx context.Context) (*play.Plan, play.Row, error) {
+	model, instance, err := s.Game(ctx)
+	if err != nil {
+		return nil, play.Row{}, err
+	}
+	_ = model
+	plan, err := play.NewPlan(model.Game, nil)
+	settings := play.Settings{
+		Regret: s.Settings.Regret != analysis.RegretOff,
+		Noise:  s.Settings.Noise, Seed: s.Settings.NoiseSeed, Limits: s.Limits,
+	}
+	if math.IsNaN(settings.Seed) {
+		settings.Seed = s.Settings.Seed
+	}
+	return plan, play.Row{Instance: instance, Settings: settings}, err
+}
+
+// Play makes a new run of what Plan returned. If that is interrupted, the rounds
+// so far become the last run; after any other error the results are as they were.
+func (s *Session) Play(ctx context.Context, plan *play.Plan, row play.Row, stop Stop) error {
+	if err := s.model.CheckRounds(ctx, 1, stop.Rounds); err != nil {
+		return err
+	}
+	run, err := plan.Start(ctx, row.Instance, row.Settings)
+	if err != nil {
+		return err
+	}
+	before := s.results
+	err = s.advance(ctx, &played{Run: run, options: s.Settings.analysis()}, stop)
+	if err != nil && (ctx.Err() == nil || !run.Intact() || run.Rounds() == 0) {
+		s.results = before
+		return err
+	}
+	return s.interruption(ctx, err)
+}
+
+func (s *Session) resume(ctx context.Context, stop Stop) error {
+	run := s.run
+	switch nowhere := (result.Position{}); {
+	case run == nil && s.stale != "":
+		return result.Errorf(nowhere, "there is no run to continue: it was discarded when %s", s.stale).Hintf("start a new one with run")
+	case run == nil:
+		return result.Errorf(nowhere, "there is no run to continue").Hintf("start one with run")
+	}
+	if err := s.model.CheckRounds(ctx, run.Rounds()+1, run.Rounds()+stop.Rounds); err != nil {
+		return err
+	}
+	run.options = s.Settings.analysis()
+	err := s.advance(ctx, run, stop)
+	if !run.Intact() {
+		s.discard("the last run broke off")
+		return err
+	}
+	return s.interruption(ctx, err)
+}
+
+// interruption adds to the error of a context that the run so far has been kept.
+func (s *Session) interruption(ctx context.Context, err error) error {
+	if ctx.Err() == nil || !errors.Is(err, ctx.Err()) {
+		return err
+	}
+	return result.Errorf(result.Position{}, "%v after %d rounds", Locate(ctx.Err(), result.Position{}), s.run.Rounds()).
+		Hintf("the run is kept: continue goes on from there").Because(err)
+}
+
+// Adopt makes a run of the session's present game its last run, at whose last
+// action formulas are then evaluated. Call it again whenever the run has advanced.
+func (s *Session) Adopt(run *play.Run) {
+	if s.LastRun() == run {
+		s.adopt(s.run)
+	} else {
+		s.adopt(&played{Run: run, options: s.Settings.analysis()})
+	}
+}
+
+func (s *Session) adopt(run *played) {
+	run.cache = played{}.cache
+	s.results = results{run: run, moved: true, nash: s.nash}
+}
+
+// LastRun returns the last run, or nil if there is none for the present game.
+func (s *Session) LastRun() *play.Run {
+	if s.run == nil {
+		return nil
+	}
+	return s.run.Run
+}
+
+// advance plays until the stop, and leaves the run as the session's last.
+func (s *Session) advance(ctx context.Context, run *played, stop Stop) error {
+	began, end := time.Now(), run.Rounds()+stop.Rounds
+	defer func() { run.elapsed += time.Since(began) }()
+	run.Progress, run.unmet = s.meter(ctx, run, end), ""
+	defer func() { run.Progress = nil }()
+	tests := s.tests(run, stop)
+	for run.Rounds() < end && !run.Stopped() {
+		next := end
+		for _, t := range tests {
+			next = min(next, t.due)
+		}
+		err := run.Advance(ctx, next-run.Rounds())
+		if s.adopt(run); err != nil || run.Stopped() {
+			return err
+		}
+		if done, err := tests.pass(ctx, next, next == end); done || err != nil {
+			return err
+		}
+		if run.Progress != nil {
+			run.Progress(next, run.last())
+		}
+	}
+	s.adopt(run)
+	run.unmet = stop.unmet
+	return nil
+}
+
+// meter returns a function that passes on a run's progress ten times a second,
+// or nil if nobody is listening.
+func (s *Session) meter(ctx context.Context, run *played, end int) func(rounds int, x []float64) {
+	if s.Progress == nil {
+		return nil
+	}
+	const interval = 100 * time.Millisecond
+	var judge *analysis.Judge
+	first, due := run.Rounds(), time.Now().Add(interval)
+	return func(rounds int, x []float64) {
+		began := time.Now()
+		if began.Before(due) {
+			return
+		}
+		if judge == nil {
+			judge = analysis.NewJudge(run.Instance, run.options.Tol)
+		}
+		residual, err := judge.At(x, rounds).Residual(ctx)
+		if err != nil {
+			residual = math.NaN()
+		}
+		s.Progress(result.Progress{Unit: "rounds", Done: rounds - first, Total: end - first, Residual: residual})
+		// In a large game the residual is slow, and must not slow the run.
+		due = began.Add(max(interval*9/10, 30*time.Since(began)))
+	}
+}
+
+// Summary returns all that is reported of the last run, which must exist.
+func (s *Session) Summary(ctx context.Context) (*result.Run, error) {
+	r, err := s.stats().Summary(ctx)
+	if err != nil {
+		return nil, s.interruption(ctx, err)
+	}
+	if r.Elapsed = s.run.elapsed; s.run.unmet != "" {
+		r.Advice = slices.Insert(r.Advice, 0, s.run.unmet)
+	}
+	return r, nil
+}
+
+// stats returns the last run's statistics, with regret as it is now to be found.
+func (s *Session) stats() *analysis.Stats {
+	run := s.run
+	if mode := s.Settings.Regret; mode != run.options.Regret && mode != analysis.RegretOff {
+		run.options.Regret, run.cache.stats = mode, nil
+	}
+	if run.cache.stats == nil {
+		run.cache.stats = analysis.NewStats(run.Run, run.options)
+	}
+	return run.cache.stats
+}

@@ -1,0 +1,121 @@
+package lang
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"path/filepath"
+
+	"github.com/gamesh/gamesh/internal/files"
+	"github.com/gamesh/gamesh/internal/help"
+	"github.com/gamesh/gamesh/internal/session"
+	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/result"
+)
+
+// exec carries out one statement. It may give a result as well as an error, as a
+// failed run does.
+func (in *Interpreter) exec(ctx context.Context, stmt syntax.Stmt, following []syntax.Stmt) (result.Result, error) {
+	switch stmt := stmt.(type) {
+	case *syntax.Keep:
+		return nil, in.session.Keep(ctx, stmt)
+	case *syntax.Set:
+		return nil, in.session.Set(ctx, stmt)
+	case *syntax.Assert:
+		return nil, in.session.Assert(ctx, stmt.Condition)
+	case *syntax.Print:
+		return in.execPrint(ctx, stmt)
+	case *syntax.Run:
+		return in.execRun(ctx, stmt)
+	case *syntax.Solve:
+		return in.execSolve(ctx)
+	case *syntax.Show:
+		return in.execShow(ctx, stmt)
+	case *syntax.SaveGame:
+		return in.execSaveGame(stmt)
+	case *syntax.Help:
+		return execHelp(stmt)
+	}
+	return nil, in.session.Define(ctx, stmt, following)
+}
+
+func (in *Interpreter) execPrint(ctx context.Context, stmt *syntax.Print) (result.Result, error) {
+	r := &result.Print{}
+	for _, e := range stmt.Values {
+		v, err := in.session.Eval(ctx, e)
+		if err != nil {
+			return nil, err
+		}
+		r.Labels, r.Values = append(r.Labels, e.Text()), append(r.Values, v)
+	}
+	return r, nil
+}
+
+func (in *Interpreter) execRun(ctx context.Context, stmt *syntax.Run) (result.Result, error) {
+	if err := in.session.Run(ctx, stmt); err != nil {
+		return nil, err
+	}
+	r, err := in.session.Summary(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r, failure(r.Failure)
+}
+
+func (in *Interpreter) execSolve(ctx context.Context) (result.Result, error) {
+	r, err := in.session.Solve(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r, failure(r.Failure)
+}
+
+// failure keeps a nil *result.Error from becoming an error that is not nil.
+func failure(fault *result.Error) error {
+	if fault == nil {
+		return nil
+	}
+	return fault
+}
+
+func (in *Interpreter) execShow(ctx context.Context, _ *syntax.Show) (result.Result, error) {
+	return &result.Text{Statement: "show", Body: in.session.Describe(ctx)}, nil
+}
+
+func execHelp(stmt *syntax.Help) (result.Result, error) {
+	topic := cmp.Or(stmt.Topic, &syntax.Name{})
+	body, err := help.Lookup(topic.Name)
+	if err != nil {
+		return nil, session.Locate(err, topic.Pos())
+	}
+	return &result.Text{Statement: "help", Body: body}, nil
+}
+
+// execSaveGame writes the definitions and settings as a script.
+func (in *Interpreter) execSaveGame(stmt *syntax.SaveGame) (result.Result, error) {
+	path := stmt.Path.Value
+	text := in.session.Script(func(from, data string) string { return relocate(files.Resolve(from, data), path) })
+	err := in.files.Replace(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &result.Text{Statement: "save", Body: "saved the definitions to " + path}, nil
+}
+
+// relocate returns the way to a data file from a script.
+func relocate(data, script string) string {
+	if filepath.IsAbs(data) {
+		return data
+	}
+	from, errFrom := filepath.Abs(filepath.Dir(script))
+	to, errTo := filepath.Abs(data)
+	path, err := filepath.Rel(from, to)
+	if errors.Join(errFrom, errTo, err) != nil {
+		return data
+	}
+	return filepath.ToSlash(path)
+}
