@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 	"syscall"
 
+	"github.com/gamesh/gamesh/internal/engine"
 	"github.com/gamesh/gamesh/lang"
 	"github.com/gamesh/gamesh/result"
 	"github.com/gamesh/gamesh/scripts"
@@ -30,6 +31,9 @@ func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
 	c, err := parseFlags(args)
+	if err == nil && c.reply == "" {
+		_, err = engine.Chosen()
+	}
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "gamesh: %v\nTry gamesh --help.\n", err)
 		return exitUsage
