@@ -1,0 +1,135 @@
+package check
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/ir"
+	"github.com/gamesh/gamesh/result"
+)
+
+func (c *checker) convexity() []result.LossFinding {
+	var findings []result.LossFinding
+	unproved := slices.DeleteFunc(slices.Clone(c.players), func(p *game.Player) bool { return c.Convex(c.ctx, p) })
+	for _, p := range c.players {
+		f := result.LossFinding{Player: p.Name, Finding: proved("convex in the own action, by the form of the loss")}
+		switch {
+		case c.fail(nil):
+		case c.Game.Linear(p):
+			f.Reason = "linear in the own action"
+		case slices.Contains(unproved, p):
+			f.Finding = c.searchChords(p, float64(len(unproved)))
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// chordSearch looks for a chord that passes under a player's loss. All members
+// of a family are tried at once.
+type chordSearch struct {
+	*checker
+	player  *game.Player
+	own     meter
+	tried   int
+	finding result.Finding
+}
+
+// searchChords takes one of so many shares of the usual effort.
+func (c *checker) searchChords(p *game.Player, shares float64) result.Finding {
+	const fewest, most = 4, 400
+	own := c.Game.OwnLoss(p)
+	s := &chordSearch{checker: c, player: p, own: c.newMeter(ir.Array{Axes: p.Axes(), Body: c.Game.Deviation(p, own, c.alt)})}
+	for k := range effort(3*shares*s.own.cost(), fewest, most) {
+		if a, b := c.chord(k); c.err != nil || s.refutes(a, a, b) {
+			return s.finding
+		}
+	}
+	formulas := c.ownHessian(losses{p: own})
+	hessian := c.newGauge(formulas...)
+	varies := ir.Reader(append(c.Game.Vars(), c.Game.Round)...)
+	constant := !formulas.any(varies) && !slices.ContainsFunc(p.Variables, func(v *game.Variable) bool {
+		return formulas.any(ir.Reader(c.alt[v.Var]))
+	})
+	points, steps := c.steps(shares*hessian.cost(), constant)
+	for k := range points {
+		at := c.sample(k)
+		d := c.downhill(hessian.with(c.alt, at.x).operator(at), steps)
+		if d != nil && c.around(at, d, func(a, b point) bool { return s.refutes(at, a, b) }) {
+			return s.finding
+		}
+	}
+	return c.sampled(s.tried, "on %d segments")
+}
+
+// refutes tries the segment from a to b, against the others' actions at rest.
+func (s *chordSearch) refutes(rest, a, b point) bool {
+	points := [3]point{a, s.towards(a, b, 0.5), b}
+	var at [3]reading
+	for k, p := range points {
+		s.own.with(s.alt, p.x)
+		at[k] = s.own.read(rest)
+	}
+	member, most, defined := -1, 0.0, false
+	for m, middle := range at[1].value {
+		rise := middle - (at[0].value[m]+at[2].value[m])/2
+		over := rise - at[0].slack[m] - at[1].slack[m] - at[2].slack[m]
+		if defined = defined || finite(over); over > most && !math.IsInf(over, 0) {
+			member, most = m, over
+		}
+	}
+	if defined {
+		s.tried++
+	}
+	if member >= 0 {
+		s.finding = s.witness(member, rest, points, at[1].value[member]-(at[0].value[member]+at[2].value[member])/2)
+	}
+	return member >= 0
+}
+
+func (s *chordSearch) witness(member int, rest point, points [3]point, rise float64) result.Finding {
+	who := game.EntryName(s.player.Name, ir.Lens(s.player.Axes()), member)
+	f := refuted(fmt.Sprintf("halfway along a segment, the loss of %s is %s above the mean of the ends", who, number(rise)))
+	for k, caption := range []string{"from", "to"} {
+		o := result.Observation{Caption: caption}
+		for _, r := range s.moving {
+			if r.Player == s.player {
+				name, value := ownEntries(r, member, points[2*k].x)
+				o.Names, o.Values = append(o.Names, name), append(o.Values, value)
+			}
+		}
+		f.Witness = append(f.Witness, o)
+	}
+	// A single player's own entries are needed only for what it takes as given.
+	others := s.observe("with the rest as in", rest)
+	if s.player.Member == nil && !hasGiven(s.player.Loss) {
+		others.Caption = "against"
+		for _, v := range s.player.Variables {
+			k := slices.Index(others.Names, v.Var.Name)
+			others.Names, others.Values = slices.Delete(others.Names, k, k+1), slices.Delete(others.Values, k, k+1)
+		}
+	}
+	if len(others.Names) > 0 {
+		f.Witness = append(f.Witness, others)
+	}
+	return f
+}
+
+// ownEntries returns one member's part of a variable, with its name.
+func ownEntries(r game.Region, member int, x []float64) (string, result.Value) {
+	if r.Player.Member == nil {
+		return r.Var.Name, result.Value{Shape: r.Var.Shape, Data: r.Of(x)}
+	}
+	var data []float64
+	for k, v := range r.Of(x) {
+		if r.Member(k) == member {
+			data = append(data, v)
+		}
+	}
+	if r.Ragged {
+		return "its entries of " + r.Var.Name, result.Vector(data)
+	}
+	return game.EntryName(r.Var.Name, r.Var.Shape[:1], member), result.Value{Shape: r.Var.Shape[1:], Data: data}
+}

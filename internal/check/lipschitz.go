@@ -1,0 +1,142 @@
+package check
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/prove"
+	"github.com/gamesh/gamesh/ir"
+	"github.com/gamesh/gamesh/result"
+)
+
+// lipschitz judges whether V changes at a bounded rate, and estimates that rate.
+func (c *checker) lipschitz(r *result.Check) {
+	bounded := c.full.constant || c.boundedJacobian()
+	if !bounded {
+		if f, found := c.searchBreaks(); found {
+			r.Lipschitz, r.Steepness = f, math.Inf(1)
+			return
+		}
+	}
+	r.Steepness = c.steepness()
+	size := number(r.Steepness)
+	switch {
+	case c.full.constant:
+		r.Lipschitz = proved("L = " + size)
+	case bounded:
+		r.Lipschitz = proved("L is finite, and at least " + size)
+	default:
+		r.Lipschitz = result.Finding{Evidence: result.Sampled, Reason: "L is at least " + size + ", and may have no bound"}
+	}
+	if r.Monotone.Evidence == result.Refuted {
+		return
+	}
+	r.Step = 1 / (2 * r.Steepness)
+	if r.Steepness > 0 {
+		r.Lipschitz.Reason += fmt.Sprintf("; that L allows og a constant eta below %s, and eg one below %s", number(r.Step), number(2*r.Step))
+	}
+}
+
+// boundedJacobian reports whether intervals bound J throughout the sets.
+func (c *checker) boundedJacobian() bool {
+	sets := c.Sets()
+	for _, dir := range c.dir {
+		sets[dir] = prove.Set{Entries: prove.Interval{Lo: -1, Hi: 1}}
+	}
+	p := prove.New(c.g, c.Env, sets)
+	return c.full.continuous() && !c.full.forward.any(func(n *ir.Node) bool {
+		r := p.Range(n)
+		return !finite(r.Lo, r.Hi) || !p.Undefined(n).Is(0)
+	})
+}
+
+// steepness returns the greatest norm of J along the sets that it finds.
+func (c *checker) steepness() float64 {
+	forward, backward := c.newGauge(c.full.forward...), c.newGauge(c.full.backward()...)
+	points, steps := c.steps(forward.cost()+backward.cost(), c.full.constant)
+	most := 0.0
+	for k := range points {
+		at := c.landmark(k)
+		there, back := forward.operator(at), backward.operator(at)
+		least, _ := leastEigen(func(d []float64) []float64 {
+			image := c.tangent(back(c.tangent(there(c.tangent(slices.Clone(d))))))
+			floats.Scale(-1, image)
+			return image
+		}, c.direction(), steps)
+		if norm := math.Sqrt(-least); norm > most {
+			most = norm
+		}
+	}
+	return most
+}
+
+// landmark returns the k-th of the points where a gradient is likely to be
+// steepest: the lowest corner, the start, and then ordinary points and edges.
+func (c *checker) landmark(k int) point {
+	if k == 1 {
+		return point{c.Start, 1}
+	}
+	p := c.draw(k, style{reach: 1, skew: 1, edges: float64(k%3) / 2, tidy: k%3 == 0})
+	for _, r := range c.moving {
+		if k > 0 || r.Set.Kind != game.Box && r.Set.Kind != game.Budget {
+			continue
+		}
+		for entry := range r.Of(p.x) {
+			r.Of(p.x)[entry], _ = c.window(r, entry, 1)
+		}
+	}
+	return p
+}
+
+// searchBreaks looks for a point where V is undefined, and for a jump.
+func (c *checker) searchBreaks() (result.Finding, bool) {
+	const fewest, most, halvings = 2, 24, 60
+	gradients := c.newMeter(c.full.value...)
+	for k := range effort(gradients.cost(), fewest, most) {
+		at := c.landmark(k)
+		if entry := slices.IndexFunc(gradients.read(at).value, func(v float64) bool { return !finite(v) }); entry >= 0 {
+			return refuted(fmt.Sprintf("the gradient of %s is undefined or infinite", c.entryName(entry)), c.observe("at", at)), true
+		}
+	}
+	if c.full.continuous() {
+		return result.Finding{}, false
+	}
+	for k := range effort(halvings*gradients.cost(), 0, most) {
+		a, b := c.chord(4 * (k % 3))
+		if f, found := c.findJump(gradients, a, b, halvings); found {
+			return f, true
+		}
+	}
+	return result.Finding{}, false
+}
+
+// findJump halves a segment, keeping the part over which V changes more. A change
+// that stops shrinking is a jump.
+func (c *checker) findJump(gradients meter, a, b point, halvings int) (result.Finding, bool) {
+	const settled, share = 20, 0.9
+	va, vb := gradients.read(a).value, gradients.read(b).value
+	var changes []float64
+	for range halvings / 2 {
+		middle := c.towards(a, b, 0.5)
+		vm := gradients.read(middle).value
+		if floats.Distance(va, vm, math.Inf(1)) > floats.Distance(vm, vb, math.Inf(1)) {
+			b, vb = middle, vm
+		} else {
+			a, va = middle, vm
+		}
+		changes = append(changes, floats.Distance(va, vb, math.Inf(1)))
+	}
+	for entry := range va {
+		last, jump := changes[len(changes)-1], math.Abs(va[entry]-vb[entry])
+		noise := math.Sqrt(roundoff) * (math.Abs(va[entry]) + math.Abs(vb[entry]))
+		if jump == last && jump > noise && jump > share*changes[settled] {
+			return refuted(fmt.Sprintf("the gradient of %s jumps from %s to %s", c.entryName(entry),
+				number(va[entry], vb[entry]), number(vb[entry], va[entry])), c.observe("near", a)), true
+		}
+	}
+	return result.Finding{}, false
+}

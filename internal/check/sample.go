@@ -1,0 +1,250 @@
+package check
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/result"
+)
+
+// point is a joint action in some round.
+type point struct {
+	x     []float64
+	round int
+}
+
+// effort returns how often work of that cost is repeated. It depends on sizes
+// and never on the clock, so a check always gives the same answer.
+func effort(cost float64, least, most int) int {
+	const operations = 3e8
+	return max(least, int(min(operations/cost, float64(most))))
+}
+
+// style is how a sample is drawn.
+type style struct {
+	reach float64 // how far to go where a set is unbounded, in units of the start
+	skew  float64 // each uniform draw is raised to this power, so that totals vary
+	edges float64 // the share of entries that lie on a bound
+	tidy  bool    // entries of boxes are short numbers, which make a readable witness
+}
+
+// sample returns the k-th point of a search. The first few are plain ones, and
+// later ones go to the edges and to other scales.
+func (c *checker) sample(k int) point {
+	const plainOnes, decades = 12, 12
+	s := style{reach: 1, skew: math.Pow(3, float64((k+1)%3-1)), tidy: k < plainOnes}
+	if k >= plainOnes {
+		s.reach = math.Pow(10, decades*(c.random.Float64()-c.random.Float64()))
+		s.skew, s.edges = math.Exp(c.random.NormFloat64()), float64(k%3)/5
+	}
+	return c.draw(k, s)
+}
+
+func (c *checker) draw(k int, s style) point {
+	p := point{x: make([]float64, len(c.Start)), round: c.round(k)}
+	for _, r := range c.Regions {
+		if r.Set.Kind == game.Box {
+			c.drawBox(r, r.Of(p.x), s)
+		} else {
+			c.drawBlocks(r, r.Of(p.x), s)
+		}
+	}
+	return p
+}
+
+// round picks a round, early ones more often, for which the losses have data.
+func (c *checker) round(k int) int {
+	const last = 1e6
+	if !c.readsRound || k == 0 {
+		return 1
+	}
+	t := 1 + int(math.Pow(last, c.random.Float64()))
+	for t > 1 && c.Playable != nil && !c.Playable(t) {
+		t /= 2
+	}
+	return t
+}
+
+func (c *checker) uniform(s style) float64 {
+	u := c.random.Float64()
+	switch {
+	case s.edges > 0 && c.random.Float64() < s.edges:
+		return math.Round(u)
+	case s.skew == 1:
+		return u
+	}
+	// A cheap stand-in for a power, with the same ends.
+	return u / (u + s.skew*s.skew*(1-u))
+}
+
+// window returns the stretch of entry k of a box that is sampled.
+func (c *checker) window(r game.Region, k int, reach float64) (lo, hi float64) {
+	lo, hi, start := r.Lo.At(k), r.Hi.At(k), r.Of(c.Start)[k]
+	if !math.IsInf(hi-lo, 0) {
+		return lo, hi
+	}
+	reach *= 2 * max(1, math.Abs(start))
+	switch {
+	case finite(lo):
+		return lo, lo + reach
+	case finite(hi):
+		return hi - reach, hi
+	}
+	return -reach, reach
+}
+
+func (c *checker) drawBox(r game.Region, x []float64, s style) {
+	const ticks = 40
+	for k := range x {
+		lo, hi := c.window(r, k, s.reach)
+		u := c.uniform(s)
+		if s.tidy {
+			u = (1 + math.Floor(u*(ticks-1))) / ticks
+		}
+		x[k] = min(lo+u*(hi-lo), hi)
+	}
+}
+
+// drawBlocks draws from simplices, budgets and balls.
+func (c *checker) drawBlocks(r game.Region, x []float64, s style) {
+	sizes, ball := make([]float64, r.Blocks()), r.Set.Kind == game.Ball
+	for k := range x {
+		if ball {
+			x[k] = c.random.NormFloat64()
+			sizes[r.BlockOf(k)] += x[k] * x[k]
+		} else {
+			// The offset keeps a block from being all zeros.
+			x[k] = math.Pow(c.uniform(s), max(1, s.skew)) + 1e-300
+			sizes[r.BlockOf(k)] += x[k]
+		}
+	}
+	for block, size := range sizes {
+		if ball {
+			size = math.Sqrt(size)
+		}
+		if sizes[block] = 1 / size; r.Set.Kind != game.Simplex {
+			sizes[block] *= c.uniform(s)
+		}
+	}
+	for k := range x {
+		lo, hi := r.Lo.At(k), r.Hi.At(k)
+		if ball {
+			lo = (lo + hi) / 2
+		}
+		if x[k] *= sizes[r.BlockOf(k)]; math.Abs(x[k]) < 1e-200 {
+			x[k] = 0
+		}
+		x[k] = lo + x[k]*(hi-lo)
+	}
+}
+
+// towards returns the point that share of the way from a to b. The round and
+// the scripted players stay as they are at a.
+func (c *checker) towards(a, b point, share float64) point {
+	p := point{slices.Clone(a.x), a.round}
+	for _, r := range c.moving {
+		x := r.Of(p.x)
+		for k, to := range r.Of(b.x) {
+			x[k] += share * (to - x[k])
+		}
+	}
+	return p
+}
+
+// chord returns the ends of the k-th segment of a search: long and short in turn.
+func (c *checker) chord(k int) (a, b point) {
+	a = c.sample(k)
+	return a, c.towards(a, c.sample(k), [...]float64{1, 1, 0.1, 0.01}[k%4])
+}
+
+// around tries ever shorter segments through p along d, until one is accepted.
+func (c *checker) around(p point, d []float64, accept func(a, b point) bool) bool {
+	const tries = 12
+	widths, longest := c.widths(), 0.0
+	for k, w := range widths {
+		if w > 0 {
+			longest = max(longest, math.Abs(d[k])/w)
+		}
+	}
+	end := func(step float64) point {
+		x := floats.AddScaledTo(make([]float64, len(d)), p.x, step, d)
+		if c.err == nil {
+			c.fail(c.projection.Eval(c.ctx, x, x))
+		}
+		return c.towards(p, point{x: x}, 1)
+	}
+	for k := range tries {
+		if step := math.Pow(4, -float64(k+1)) / longest; finite(step) && accept(end(-step), end(step)) {
+			return true
+		}
+	}
+	return false
+}
+
+// widths returns each entry's natural unit.
+func (c *checker) widths() []float64 {
+	widths := make([]float64, len(c.Start))
+	for _, r := range c.moving {
+		for k := range r.Of(widths) {
+			lo, hi := c.window(r, k, 1)
+			widths[r.Offset+k] = hi - lo
+		}
+	}
+	return widths
+}
+
+// tangent projects d, in place, onto the directions along which the learners and
+// prices can move.
+func (c *checker) tangent(d []float64) []float64 {
+	for _, r := range c.Regions {
+		v := r.Of(d)
+		for k := range v {
+			if r.Player.Role == game.Scripted || r.Lo.At(k) == r.Hi.At(k) {
+				v[k] = 0
+			}
+		}
+		if r.Set.Kind != game.Simplex {
+			continue
+		}
+		sums, counts := make([]float64, r.Blocks()), make([]float64, r.Blocks())
+		for k := range v {
+			block := r.BlockOf(k)
+			sums[block], counts[block] = sums[block]+v[k], counts[block]+1
+		}
+		for k := range v {
+			block := r.BlockOf(k)
+			v[k] -= sums[block] / counts[block]
+		}
+	}
+	return d
+}
+
+// direction returns a random tangent, in the natural units.
+func (c *checker) direction() []float64 {
+	d := c.widths()
+	for k := range d {
+		d[k] *= 2*c.random.Float64() - 1
+	}
+	return c.tangent(d)
+}
+
+// entryName returns what a script calls entry k of the joint action.
+func (c *checker) entryName(k int) string {
+	r := c.Regions[slices.IndexFunc(c.Regions, func(r game.Region) bool { return k < r.Offset+r.Var.Size() })]
+	return game.EntryName(r.Var.Name, r.Var.Shape, k-r.Offset)
+}
+
+// observe describes a point.
+func (c *checker) observe(caption string, p point) result.Observation {
+	o := result.Observation{Caption: caption}
+	for _, named := range c.Game.Named(p.x) {
+		o.Names, o.Values = append(o.Names, named.Name), append(o.Values, result.Value{Shape: named.Shape, Data: named.Data})
+	}
+	if c.readsRound {
+		o.Names, o.Values = append(o.Names, "t"), append(o.Values, result.Scalar(float64(p.round)))
+	}
+	return o
+}
