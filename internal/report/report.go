@@ -27,6 +27,8 @@ func Text(w io.Writer, r result.Result, style Style) error {
 		p.run(r)
 	case *result.Solve:
 		p.solve(r)
+	case *result.Check:
+		p.check(r)
 	case *result.Table:
 		p.table(r)
 	case *result.Plot:
@@ -53,6 +55,8 @@ func JSON(w io.Writer, r result.Result) error {
 			e.run(r)
 		case *result.Solve:
 			e.solve(r)
+		case *result.Check:
+			e.check(r)
 		case *result.Table:
 			e.table(r)
 		case *result.Plot:
