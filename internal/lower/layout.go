@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gamesh/gamesh/game"
@@ -26,7 +27,7 @@ func (c *compiler) layout(b *learners.Builder) layout {
 		}
 		return plainLayout(ir.Lens(own))
 	}
-	return &joinedLayout{c: c, b: b, shape: []int{c.limits.ArrayElements + 1}, holders: map[*ir.Var]holding{}}
+	return &joinedLayout{c: c, b: b, shape: []int{math.MaxInt32}, holders: map[*ir.Var]holding{}}
 }
 
 // plainLayout is for a member whose action is one array of this shape. Its own
@@ -48,7 +49,7 @@ func (plainLayout) toMember(_ syntax.Node, v value) *ir.Node { return v.node }
 type joinedLayout struct {
 	c       *compiler
 	b       *learners.Builder
-	shape   []int // nominal: a length that no array can have
+	shape   []int // nominal: a length that no real array has
 	holders map[*ir.Var]holding
 }
 
