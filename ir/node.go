@@ -136,6 +136,19 @@ func Size(shape []int) int {
 	return size
 }
 
+// Operands returns all that n reads directly: its tensor's body and key, if it
+// has them, and then its arguments.
+func (n *Node) Operands() []*Node {
+	switch t := n.Tensor; {
+	case t == nil:
+		return n.Args
+	case t.Key == nil:
+		return append([]*Node{t.Body}, n.Args...)
+	default:
+		return append([]*Node{t.Body, t.Key}, n.Args...)
+	}
+}
+
 // Uses reports whether the axis is free in n.
 func (n *Node) Uses(axis *Axis) bool {
 	return slices.Contains(n.Axes, axis)

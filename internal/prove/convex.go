@@ -76,7 +76,7 @@ func (c *curvature) curves(n *ir.Node, bend float64) bool {
 func (c *curvature) composes(n *ir.Node, bend float64) bool {
 	if n.Op == ir.OpLoad {
 		t := n.Tensor
-		return !slices.ContainsFunc(operands(n)[1:], c.moves) && keeps(t.Op, bend) && c.curves(t.Body, bend)
+		return !slices.ContainsFunc(n.Operands()[1:], c.moves) && keeps(t.Op, bend) && c.curves(t.Body, bend)
 	}
 	if other, factor := c.multiple(n); other != nil {
 		return factor == Interval{} || c.curves(other, bend*factor.sign())
@@ -226,7 +226,7 @@ func (c *curvature) rootConvex(n *ir.Node, order float64) bool {
 		if other, factor := c.multiple(n); other != nil {
 			return factor.Lo >= 0 && c.rootConvex(other, order)
 		}
-		all := operands(n)
+		all := n.Operands()
 		a, b := all[0], all[len(all)-1]
 		switch {
 		case n.Op == ir.OpAdd:

@@ -30,7 +30,7 @@ func Degrees(vars ...*ir.Var) func(*ir.Node) int {
 
 func combineDegrees(n *ir.Node, degree func(*ir.Node) int) int {
 	moves := func(n *ir.Node) bool { return degree(n) > 0 }
-	all := operands(n)
+	all := n.Operands()
 	if !slices.ContainsFunc(all, moves) {
 		return 0
 	}

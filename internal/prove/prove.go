@@ -51,24 +51,12 @@ func (p *Prover) open(n *ir.Node) bool {
 			_, ranges := p.sets[n.Var]
 			open = ranges || p.env[n.Var] == nil
 		}
-		for _, operand := range operands(n) {
+		for _, operand := range n.Operands() {
 			open = open || p.open(operand)
 		}
 		p.opens[n] = open
 	}
 	return open
-}
-
-// operands returns all the nodes that n reads directly.
-func operands(n *ir.Node) []*ir.Node {
-	switch t := n.Tensor; {
-	case t == nil:
-		return n.Args
-	case t.Key == nil:
-		return append([]*ir.Node{t.Body}, n.Args...)
-	default:
-		return append([]*ir.Node{t.Body, t.Key}, n.Args...)
-	}
 }
 
 // Loss is a formula as a function of some variables. It caches what does not
