@@ -15,7 +15,7 @@ const (
 	empty     kind = iota
 	number         // readable as it stands
 	missing        // a mark for no value, such as NA or #DIV/0!
-	decorated      // a number with a unit, currency or thousands separator
+	decorated      // a number with a unit, currency or thousands separator, or several numbers
 	word           // any other text
 )
 
@@ -76,10 +76,24 @@ func classify(cell string, decimalComma bool) kind {
 	switch {
 	case missingPattern.MatchString(cell):
 		return missing
-	case decoratedPattern.MatchString(cell) && !datePattern.MatchString(cell):
+	case decoratedPattern.MatchString(cell) && !datePattern.MatchString(cell), holdsRow(cell):
 		return decorated
 	}
 	return word
+}
+
+// holdsRow reports whether a text would be a row of numbers, perhaps with a label
+// and a bad cell, under another separator.
+func holdsRow(text string) bool {
+	numbers, others := 0, 0
+	for piece := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(",;\" \t\n", c) }) {
+		if _, ok := parseNumber(piece, false); ok {
+			numbers++
+		} else {
+			others++
+		}
+	}
+	return numbers > others && numbers > 1
 }
 
 // complaint says why a cell is not a number, and what to do about it.
@@ -98,7 +112,7 @@ func complaint(cell string) (message, hint string) {
 			"write " + strings.Replace(cell, ",", ".", 1)
 	case k == decorated:
 		return quote(cell) + " is not a plain number",
-			"write it like -1234.5 or 1e-3, with no unit, currency, percent sign or brackets"
+			"write it like -1234.5 or 1e-3, with no unit, currency or brackets, and use one separator throughout"
 	}
 	return quote(cell) + " is not a number", "a table has one row of headers, and each column is all numbers or all text"
 }

@@ -30,8 +30,13 @@ func (r *records) top() (top, error) {
 	}
 	t := top{records: r, rows: rows}
 	for ; t.first < len(rows); t.first++ {
+		row := rows[t.first]
 		if t.hasNumbers(t.first) && !t.isTitle(t.first) {
 			return t, nil
+		}
+		// Numbers under another separator than the rest must not pass for a title.
+		if !t.hasNumbers(t.first) && holdsRow(row.cells[0]) && !t.isComment(row) {
+			return t, r.file.badCell(location{row.line, 1, row.cells[0]})
 		}
 	}
 	for _, row := range rows {
