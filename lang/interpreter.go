@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gamesh/gamesh/internal/files"
+	"github.com/gamesh/gamesh/internal/lab"
 	"github.com/gamesh/gamesh/internal/lower"
 	"github.com/gamesh/gamesh/internal/session"
 	"github.com/gamesh/gamesh/internal/syntax"
@@ -18,6 +19,7 @@ type Interpreter struct {
 	options   Options
 	files     files.Access
 	session   *session.Session
+	lab       lab.Lab
 	overrides map[string]syntax.Expr // for the next script
 }
 
@@ -32,7 +34,8 @@ func New(options Options) *Interpreter {
 		},
 	})
 	s.Progress = options.OnProgress
-	return &Interpreter{options: options, files: access, session: s, overrides: map[string]syntax.Expr{}}
+	experiments := lab.Lab{Files: access, Figure: options.Figure, Shard: lab.Shard(options.Shard)}
+	return &Interpreter{options: options, files: access, session: s, lab: experiments, overrides: map[string]syntax.Expr{}}
 }
 
 // Exec runs a script and returns the results of its statements. Errors call the

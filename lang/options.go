@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"io"
 	"io/fs"
 	"os"
 
@@ -29,5 +30,15 @@ type Options struct {
 	// searched after Root or AllFiles.
 	FS fs.FS
 
+	// Figure draws a plot in the format "svg", "png" or "pdf". Without it, plot
+	// gives a [*result.Plot] but writes no picture files.
+	Figure func(w io.Writer, format string, p *result.Plot) error
+	// Shard limits every sweep to a share of its rows, and puts the share in the
+	// name of every file that is written.
+	Shard Shard
+
 	Limits result.Limits
 }
+
+// Shard is the Index-th of Count shares, from 1. The zero value is the whole.
+type Shard struct{ Index, Count int }

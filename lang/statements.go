@@ -32,6 +32,14 @@ func (in *Interpreter) exec(ctx context.Context, stmt syntax.Stmt, following []s
 		return in.execSolve(ctx)
 	case *syntax.Show:
 		return in.execShow(ctx, stmt)
+	case *syntax.Compare:
+		return optional(in.lab.Compare(ctx, in.session, stmt))
+	case *syntax.Sweep:
+		return optional(in.lab.Sweep(ctx, in.session, stmt))
+	case *syntax.Plot:
+		return in.lab.Plot(ctx, in.session, stmt)
+	case *syntax.Save:
+		return optional(in.lab.Save(ctx, in.session, stmt))
 	case *syntax.SaveGame:
 		return in.execSaveGame(stmt)
 	case *syntax.Help:
@@ -71,6 +79,17 @@ func (in *Interpreter) execSolve(ctx context.Context) (result.Result, error) {
 	return r, failure(r.Failure)
 }
 
+// optional keeps a nil pointer from becoming a result that is not nil.
+func optional[R interface {
+	comparable
+	result.Result
+}](r R, err error) (result.Result, error) {
+	if none := *new(R); r == none {
+		return nil, err
+	}
+	return r, err
+}
+
 // failure keeps a nil *result.Error from becoming an error that is not nil.
 func failure(fault *result.Error) error {
 	if fault == nil {
@@ -94,7 +113,7 @@ func execHelp(stmt *syntax.Help) (result.Result, error) {
 
 // execSaveGame writes the definitions and settings as a script.
 func (in *Interpreter) execSaveGame(stmt *syntax.SaveGame) (result.Result, error) {
-	path := stmt.Path.Value
+	path := in.lab.Shard.Path(stmt.Path.Value)
 	text := in.session.Script(func(from, data string) string { return relocate(files.Resolve(from, data), path) })
 	err := in.files.Replace(path, func(w io.Writer) error {
 		_, err := io.WriteString(w, text)

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/gamesh/gamesh/lang"
 )
 
 const usage = `gamesh: learning in continuous games
@@ -28,7 +30,7 @@ type config struct {
 	file        string
 	text        *string // of -e
 	overrides   []override
-	shard       shard
+	shard       lang.Shard
 	json        bool
 	interactive bool
 }
@@ -105,8 +107,6 @@ func (c *config) addOverride(arg string) error {
 	return nil
 }
 
-type shard struct{ Index, Count int }
-
 func (c *config) setShard(arg string) error {
 	k, n, _ := strings.Cut(arg, "/")
 	index, err1 := strconv.Atoi(k)
@@ -114,6 +114,6 @@ func (c *config) setShard(arg string) error {
 	if err1 != nil || err2 != nil || index < 1 || index > count {
 		return errors.New("expected K/N with K from 1 to N, as in 2/8")
 	}
-	c.shard = shard{Index: index, Count: count}
+	c.shard = lang.Shard{Index: index, Count: count}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"github.com/gamesh/gamesh/internal/engine"
+	"github.com/gamesh/gamesh/internal/figure"
 	"github.com/gamesh/gamesh/lang"
 	"github.com/gamesh/gamesh/result"
 	"github.com/gamesh/gamesh/scripts"
@@ -48,6 +49,8 @@ func run(args []string) int {
 			OnProgress: out.progress(),
 			AllFiles:   true,
 			FS:         scripts.FS(),
+			Figure:     figure.Write,
+			Shard:      c.shard,
 		})
 	}
 	in := newInterpreter()

@@ -63,11 +63,7 @@ func (c *CSV) header(t *result.Table) []string {
 	for _, column := range t.Columns {
 		name, mixed := inert(column.Name), slices.Contains(column.Bound, false)
 		c.flagged = append(c.flagged, mixed)
-		mark := "uses an upper bound"
-		if isRegret(column.Name) {
-			mark = "upper bound"
-		}
-		switch {
+		switch mark := BoundMark(column.Name); {
 		case mixed:
 			names = append(names, name, name+" ("+mark+"?)")
 		case column.Bound != nil:
@@ -77,6 +73,14 @@ func (c *CSV) header(t *result.Table) []string {
 		}
 	}
 	return names
+}
+
+// BoundMark returns the words that mark a formula which rests on a bound for a regret.
+func BoundMark(formula string) string {
+	if isRegret(formula) {
+		return "upper bound"
+	}
+	return "uses an upper bound"
 }
 
 func (c *CSV) cell(column *result.Column, row int) string {
