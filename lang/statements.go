@@ -30,6 +30,8 @@ func (in *Interpreter) exec(ctx context.Context, stmt syntax.Stmt, following []s
 		return in.execRun(ctx, stmt)
 	case *syntax.Solve:
 		return in.execSolve(ctx)
+	case *syntax.Check:
+		return in.execCheck(ctx)
 	case *syntax.Show:
 		return in.execShow(ctx, stmt)
 	case *syntax.Compare:
@@ -98,7 +100,10 @@ func failure(fault *result.Error) error {
 	return fault
 }
 
-func (in *Interpreter) execShow(ctx context.Context, _ *syntax.Show) (result.Result, error) {
+func (in *Interpreter) execShow(ctx context.Context, stmt *syntax.Show) (result.Result, error) {
+	if stmt.Grad != nil {
+		return in.execShowGrad(ctx, stmt.Grad)
+	}
 	return &result.Text{Statement: "show", Body: in.session.Describe(ctx)}, nil
 }
 

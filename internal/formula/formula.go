@@ -26,9 +26,9 @@ type Let struct {
 type Options struct {
 	Lets   []Let  // formulas that may be printed as their names
 	Params ir.Env // tells data, which is written first in a product, from actions
-	// Taken reports whether a name is in use, and so no good for a result, a
-	// helper or an index. Nil means that none is.
-	Taken func(name string) bool
+	// Claimed holds the names that are in use, and must not be nil. Print adds
+	// those that it defines.
+	Claimed map[string]bool
 	// ByEntry asks for a formula of one entry, as suits a family, even where
 	// there is one of whole arrays.
 	ByEntry bool
@@ -40,7 +40,7 @@ func Print(ctx context.Context, g *ir.Graph, formula Let, opt Options) ([]string
 	const mostSteps = 2e7
 	p := &printer{
 		Options: opt, ctx: ctx, g: g, prover: prove.New(g, opt.Params, nil), counter: g.NewVar("", math.MaxInt),
-		made: map[string]bool{}, indices: map[*ir.Axis]string{}, steps: mostSteps,
+		indices: map[*ir.Axis]string{}, steps: mostSteps,
 	}
 	name := p.unused(formula.Name)
 	axes, entries := p.entries(formula.Value)
@@ -62,7 +62,6 @@ type printer struct {
 	g       *ir.Graph
 	prover  *prove.Prover
 	counter *ir.Var             // its entries are their own indices
-	made    map[string]bool     // the names given out here
 	indices map[*ir.Axis]string // the names of the axes in scope
 	steps   int                 // left before the printer gives up
 }
@@ -76,7 +75,7 @@ func (p *printer) spend() bool {
 }
 
 func (p *printer) free(name string) bool {
-	return name != "" && !p.made[name] && (p.Taken == nil || !p.Taken(name))
+	return name != "" && !p.Claimed[name]
 }
 
 // unused claims the name, lengthened if it is taken.
@@ -84,7 +83,7 @@ func (p *printer) unused(name string) string {
 	for !p.free(name) {
 		name += "_"
 	}
-	p.made[name] = true
+	p.Claimed[name] = true
 	return name
 }
 
@@ -97,12 +96,12 @@ func (p *printer) bind(axes []*ir.Axis) (ranges []string, release func()) {
 				name = indexLetters[k : k+1]
 			}
 		}
-		p.made[name], p.indices[axis] = true, name
+		p.Claimed[name], p.indices[axis] = true, name
 		ranges = append(ranges, fmt.Sprintf("%s in 1..%d", name, axis.Len))
 	}
 	return ranges, func() {
 		for _, axis := range axes {
-			delete(p.made, p.indices[axis])
+			delete(p.Claimed, p.indices[axis])
 			delete(p.indices, axis)
 		}
 	}

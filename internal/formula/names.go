@@ -139,7 +139,7 @@ type part struct {
 // hoist replaces by helpers, in place, the parts of the formulas that are long
 // and repeated, or nested too deeply to read.
 func (p *printer) hoist(roots []*ir.Node) (helpers []Let) {
-	g, parts, named := p.g, survey(roots), glossary{}
+	g, parts, named, serial := p.g, survey(roots), glossary{}, 1
 	rewrite := g.Rewriter(func(n *ir.Node, rewrite func(*ir.Node) *ir.Node) *ir.Node {
 		if parts[n] == nil || !parts[n].hoisted {
 			return nil
@@ -148,7 +148,10 @@ func (p *printer) hoist(roots []*ir.Node) (helpers []Let) {
 			return known
 		}
 		value := ir.Array{Axes: axesInOrder(n), Body: rebuild(g, n, rewrite)}
-		name := p.unused(fmt.Sprint("u", len(helpers)+1))
+		for !p.free(fmt.Sprint("u", serial)) {
+			serial++
+		}
+		name := p.unused(fmt.Sprint("u", serial))
 		helpers = append(helpers, Let{name, value})
 		named.add(g.NewVar(name, value.Shape()...), ir.Array{Axes: value.Axes, Body: n})
 		return named.find(g, n)

@@ -1,0 +1,109 @@
+package lang
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/check"
+	"github.com/gamesh/gamesh/internal/formula"
+	"github.com/gamesh/gamesh/internal/spell"
+	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/ir"
+	"github.com/gamesh/gamesh/learners"
+	"github.com/gamesh/gamesh/result"
+)
+
+func (in *Interpreter) execCheck(ctx context.Context) (result.Result, error) {
+	model, instance, err := in.session.Game(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plan, _, err := in.session.Plan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	options := check.Options{
+		Learners: map[*game.Player][]learners.Choice{},
+		Noise:    in.session.Settings.Noise,
+		Playable: func(t int) bool { return model.CheckRounds(ctx, t, t) == nil },
+	}
+	for _, p := range model.Game.Players {
+		options.Learners[p] = plan.Choices(p)
+	}
+	r, err := check.Game(ctx, instance, options)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// execShowGrad prints the gradient in a variable, or in each variable of a player.
+func (in *Interpreter) execShowGrad(ctx context.Context, name *syntax.Name) (result.Result, error) {
+	model, _, err := in.session.Game(ctx)
+	if err != nil {
+		return nil, err
+	}
+	g := model.Game
+	parts, err := differentiable(g, name)
+	if err != nil {
+		return nil, err
+	}
+	taken := map[string]bool{}
+	for _, e := range in.session.Defs.Entries() {
+		taken[e.Name] = true
+	}
+	options := formula.Options{Params: model.Env, Claimed: taken}
+	signed := signedPrices(g)
+	for _, let := range model.Lets {
+		options.Lets = append(options.Lets, formula.Let{Name: let.Name, Value: ir.Array{Axes: let.Value.Axes, Body: signed(let.Value.Body)}})
+	}
+	var lines []string
+	for _, part := range parts {
+		options.ByEntry = part.Player.Member != nil && !part.Ragged
+		gradient := formula.Let{Name: "grad_" + part.Var.Name, Value: part.Array(signed(g.Gradient(part.Player, part.Variable)))}
+		more, err := formula.Print(ctx, g.Graph, gradient, options)
+		if err != nil {
+			return nil, err
+		}
+		lines = append(lines, more...)
+	}
+	return &result.Text{Statement: "show", Body: strings.Join(lines, "\n")}, nil
+}
+
+// differentiable returns the variable of that name, or all those of the player.
+func differentiable(g *game.Game, name *syntax.Name) ([]game.Part, error) {
+	var known []string
+	parts := slices.DeleteFunc(g.Parts(), func(p game.Part) bool {
+		if p.Player.Role == game.Learning {
+			known = append(known, p.Var.Name)
+		}
+		return p.Var.Name != name.Name && p.Player.Name != name.Name
+	})
+	switch {
+	case len(parts) == 0:
+		err := result.Errorf(name.Pos(), "%s is not a player's variable", name.Name)
+		if near := spell.Nearest(name.Name, known); near != "" {
+			err.Hint = "did you mean " + near + "?"
+		}
+		return nil, err
+	case parts[0].Player.Role == game.Multiplier:
+		return nil, result.Errorf(name.Pos(), "%s is a price, not a player's variable", name.Name)
+	case parts[0].Player.Loss == nil:
+		return nil, result.Errorf(name.Pos(), "%s has no loss, and so no gradient", name.Name)
+	}
+	return parts, nil
+}
+
+// signedPrices rewrites formulas so that the first side of each two-sided
+// constraint carries its whole signed price, which is what its name means.
+func signedPrices(g *game.Game) func(*ir.Node) *ir.Node {
+	lower := map[*ir.Var]ir.Array{}
+	for _, p := range g.Players {
+		if sides := g.Spaces(p); p.Role == game.Multiplier && len(sides) > 1 {
+			lower[sides[1].Var] = sides[1].Array(g.Graph.Const(0))
+		}
+	}
+	return g.Graph.Inliner(lower)
+}
