@@ -171,7 +171,12 @@ func (op Op) Identity() float64 {
 }
 
 func flooredMod(a, b float64) float64 {
-	r := math.Mod(a, b)
+	var r float64
+	if i, j := int64(a), int64(b); float64(i) == a && float64(j) == b && j > 0 {
+		r = float64(i % j) // index arithmetic, on which math.Mod is very slow
+	} else {
+		r = math.Mod(a, b)
+	}
 	if r != 0 && (r < 0) != (b < 0) {
 		r += b
 	}

@@ -120,6 +120,15 @@ func (g *Graph) splitOwnEntry(r reduction) *Node {
 	return total
 }
 
+// soleKeyFor is keyFor where the key depends on the reduced axes alone. A key
+// such as nb[i, k] would need a whole row of groups for every i.
+func (g *Graph) soleKeyFor(comparison *Node, over []*Axis) (*Axis, *Node) {
+	if len(without(comparison.Axes, over...)) != 1 {
+		return nil, nil
+	}
+	return g.keyFor(comparison, over)
+}
+
 // ownTests returns the tests in the body that tie the reduced axis to one outer axis.
 func (g *Graph) ownTests(r reduction) (tests []*Node, outer *Axis) {
 	const mostTests = 8
@@ -131,7 +140,7 @@ func (g *Graph) ownTests(r reduction) (tests []*Node, outer *Axis) {
 		}
 		seen[n] = true
 		if n.Op == OpEqual {
-			if axis, _ := g.keyFor(n, r.over); axis != nil && (outer == nil || axis == outer) {
+			if axis, _ := g.soleKeyFor(n, r.over); axis != nil && (outer == nil || axis == outer) {
 				tests, outer = append(tests, n), axis
 				return
 			}
@@ -228,7 +237,7 @@ func (g *Graph) otherKeys(r reduction) *Node {
 	if len(coupled) != 1 || coupled[0].Op != OpNotEqual {
 		return nil
 	}
-	outer, key := g.keyFor(coupled[0], r.over)
+	outer, key := g.soleKeyFor(coupled[0], r.over)
 	if outer == nil || r.body.Uses(outer) {
 		return nil
 	}
