@@ -72,7 +72,8 @@ func evalText(ctx context.Context, s *session.Session, expr string) (result.Valu
 		if err != nil {
 			return result.Value{}, err
 		}
-		return s.Eval(ctx, e)
+		v, err := s.Eval(ctx, e)
+		return own(v), err
 	})
 }
 

@@ -53,11 +53,15 @@ func (in *Interpreter) exec(ctx context.Context, stmt syntax.Stmt, following []s
 func (in *Interpreter) execPrint(ctx context.Context, stmt *syntax.Print) (result.Result, error) {
 	r := &result.Print{}
 	for _, e := range stmt.Values {
+		if text, ok := e.(*syntax.String); ok {
+			r.Labels, r.Values = append(r.Labels, text.Value), append(r.Values, result.Value{Type: result.String})
+			continue
+		}
 		v, err := in.session.Eval(ctx, e)
 		if err != nil {
 			return nil, err
 		}
-		r.Labels, r.Values = append(r.Labels, e.Text()), append(r.Values, v)
+		r.Labels, r.Values = append(r.Labels, e.Text()), append(r.Values, own(v))
 	}
 	return r, nil
 }

@@ -17,6 +17,7 @@ const (
 	Number     Type = iota
 	Condition       // 1 is true and 0 is false
 	StatusCode      // each entry is a Status
+	String          // quoted text in a Print: it has no data, and its label is the text
 )
 
 // Value is a scalar or an array.

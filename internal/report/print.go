@@ -14,7 +14,14 @@ const (
 	printColumns = 10
 )
 
+// BoundNote follows a value that is computed from a regret that is only a bound.
+const BoundNote = "(uses an upper bound on regret)"
+
 func (p *page) print(r *result.Print) {
+	if slices.ContainsFunc(r.Values, isText) {
+		p.sentence(r)
+		return
+	}
 	for k, v := range r.Values {
 		label := ""
 		if len(r.Values) > 1 || v.Bound {
@@ -24,11 +31,30 @@ func (p *page) print(r *result.Print) {
 	}
 }
 
+func isText(v result.Value) bool { return v.Type == result.String }
+
+// sentence adds values on one line, with the user's own words in place of labels.
+func (p *page) sentence(r *result.Print) {
+	words := make([]string, len(r.Values))
+	for k, v := range r.Values {
+		switch {
+		case isText(v):
+			words[k] = safe(r.Labels[k])
+		case v.Bound && !isRegret(r.Labels[k]):
+			v.Bound = false
+			words[k] = Abridged(v, printDigits, printEntries) + " " + p.paint(faint, BoundNote)
+		default:
+			words[k] = Abridged(v, printDigits, printEntries)
+		}
+	}
+	p.linef("%s", strings.Join(words, " "))
+}
+
 // value adds v in full if it is small, and otherwise its corners and its size.
 func (p *page) value(label string, v result.Value) {
 	note := ""
 	if v.Bound {
-		note = "  " + p.paint(faint, "(uses an upper bound on regret)")
+		note = "  " + p.paint(faint, BoundNote)
 	}
 	if v.Bound && isRegret(label) {
 		label, note = label+" ≤ ", ""
@@ -82,7 +108,13 @@ func (p *page) text(r *result.Text) {
 
 func (e *encoder) print(r *result.Print) {
 	e.key("labels").strings(r.Labels)
-	e.key("values").array(len(r.Values), func(k int) { e.value(r.Values[k]) })
+	e.key("values").array(len(r.Values), func(k int) {
+		if isText(r.Values[k]) {
+			e.string(r.Labels[k])
+		} else {
+			e.value(r.Values[k])
+		}
+	})
 	if slices.ContainsFunc(r.Values, func(v result.Value) bool { return v.Bound }) {
 		e.key("bound").array(len(r.Values), func(k int) { e.bool(r.Values[k].Bound) })
 	}

@@ -76,7 +76,7 @@ func describeSide(side syntax.Expr, v result.Value, shape []int, failing int) st
 	const digits, entries = 6, 6
 	bound := ""
 	if v.Bound {
-		v.Bound, bound = false, " (uses an upper bound on regret)"
+		v.Bound, bound = false, " "+report.BoundNote
 	}
 	if len(v.Shape) == 0 {
 		return fmt.Sprintf("%s is %s%s", brief(side.Text()), report.Abridged(v, -1, 1), bound)

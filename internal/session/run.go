@@ -3,11 +3,13 @@ package session
 import (
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/gamesh/gamesh/internal/analysis"
+	"github.com/gamesh/gamesh/internal/lower"
 	"github.com/gamesh/gamesh/internal/play"
 	"github.com/gamesh/gamesh/internal/syntax"
 	"github.com/gamesh/gamesh/result"
@@ -16,6 +18,7 @@ import (
 // played is a run with what has been worked out from its present state.
 type played struct {
 	*play.Run
+	lineup  *lower.Lineup
 	options analysis.Options
 	elapsed time.Duration
 	unmet   string    // see Stop
@@ -24,6 +27,10 @@ type played struct {
 		stats         *analysis.Stats
 		last, average []float64
 	}
+}
+
+func (s *Session) newPlayed(run *play.Run) *played {
+	return &played{Run: run, lineup: s.lineup, options: s.Settings.analysis()}
 }
 
 func (p *played) last() []float64 {
@@ -62,8 +69,13 @@ func (s *Session) Plan(ctx context.Context) (*play.Plan, play.Row, error) {
 	if err != nil {
 		return nil, play.Row{}, err
 	}
-	_ = model
-	plan, err := play.NewPlan(model.Game, nil)
+	if s.lineup, err = s.Defs.Lineup(ctx, model); err != nil {
+		return nil, play.Row{}, err
+	}
+	// The learners may read params that the game does not.
+	extended := *instance
+	extended.Env = maps.Clone(s.lineup.Env)
+	maps.Copy(extended.Env, instance.Env)
 	settings := play.Settings{
 		Regret: s.Settings.Regret != analysis.RegretOff,
 		Noise:  s.Settings.Noise, Seed: s.Settings.NoiseSeed, Limits: s.Limits,
@@ -71,13 +83,13 @@ func (s *Session) Plan(ctx context.Context) (*play.Plan, play.Row, error) {
 	if math.IsNaN(settings.Seed) {
 		settings.Seed = s.Settings.Seed
 	}
-	return plan, play.Row{Instance: instance, Settings: settings}, err
+	return s.lineup.Plan, play.Row{Instance: &extended, Settings: settings}, nil
 }
 
 // Play makes a new run of what Plan returned. If that is interrupted, the rounds
 // so far become the last run; after any other error the results are as they were.
 func (s *Session) Play(ctx context.Context, plan *play.Plan, row play.Row, stop Stop) error {
-	if err := s.model.CheckRounds(ctx, 1, stop.Rounds); err != nil {
+	if err := s.lineup.CheckRounds(ctx, 1, stop.Rounds); err != nil {
 		return err
 	}
 	run, err := plan.Start(ctx, row.Instance, row.Settings)
@@ -85,8 +97,8 @@ func (s *Session) Play(ctx context.Context, plan *play.Plan, row play.Row, stop 
 		return err
 	}
 	before := s.results
-	err = s.advance(ctx, &played{Run: run, options: s.Settings.analysis()}, stop)
-	if err != nil && (ctx.Err() == nil || !run.Intact() || run.Rounds() == 0) {
+	err = s.advance(ctx, s.newPlayed(run), stop)
+	if err != nil && (ctx.Err() == nil || !survived(run, err) || run.Rounds() == 0) {
 		s.results = before
 		return err
 	}
@@ -101,16 +113,23 @@ func (s *Session) resume(ctx context.Context, stop Stop) error {
 	case run == nil:
 		return result.Errorf(nowhere, "there is no run to continue").Hintf("start one with run")
 	}
-	if err := s.model.CheckRounds(ctx, run.Rounds()+1, run.Rounds()+stop.Rounds); err != nil {
+	if err := run.lineup.CheckRounds(ctx, run.Rounds()+1, run.Rounds()+stop.Rounds); err != nil {
 		return err
 	}
 	run.options = s.Settings.analysis()
 	err := s.advance(ctx, run, stop)
-	if !run.Intact() {
+	if !survived(run.Run, err) {
 		s.discard("the last run broke off")
 		return err
 	}
 	return s.interruption(ctx, err)
+}
+
+// survived reports whether a run is still sound after advance has returned err.
+// A panic in one of the host's callbacks may have struck in mid-round.
+func survived(run *play.Run, err error) bool {
+	_, panicked := errors.AsType[*result.PanicError](err)
+	return run.Intact() && !panicked
 }
 
 // interruption adds to the error of a context that the run so far has been kept.
@@ -128,7 +147,7 @@ func (s *Session) Adopt(run *play.Run) {
 	if s.LastRun() == run {
 		s.adopt(s.run)
 	} else {
-		s.adopt(&played{Run: run, options: s.Settings.analysis()})
+		s.adopt(s.newPlayed(run))
 	}
 }
 
@@ -146,7 +165,8 @@ func (s *Session) LastRun() *play.Run {
 }
 
 // advance plays until the stop, and leaves the run as the session's last.
-func (s *Session) advance(ctx context.Context, run *played, stop Stop) error {
+func (s *Session) advance(ctx context.Context, run *played, stop Stop) (err error) {
+	defer result.Recover(&err)
 	began, end := time.Now(), run.Rounds()+stop.Rounds
 	defer func() { run.elapsed += time.Since(began) }()
 	run.Progress, run.unmet = s.meter(ctx, run, end), ""

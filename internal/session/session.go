@@ -28,6 +28,7 @@ type Session struct {
 
 	model    *lower.Model   // the game as it was last needed
 	instance *game.Instance // model, with its sets and start checked
+	lineup   *lower.Lineup  // the learners as they were last needed
 	results
 }
 
@@ -63,7 +64,7 @@ func (s *Session) Define(ctx context.Context, stmt syntax.Stmt, following []synt
 	case *syntax.Start:
 		s.moved, s.stale = false, ""
 	case *syntax.Reset:
-		s.model, s.instance, s.results = nil, nil, results{}
+		s.model, s.instance, s.lineup, s.results = nil, nil, nil, results{}
 	}
 	return nil
 }
@@ -123,7 +124,7 @@ func (s *Session) Revise(pos result.Position) {
 		reason = fmt.Sprintf("%s at %s:%d", reason, pos.File, pos.Line)
 	}
 	s.discard(reason)
-	s.model, s.instance = nil, nil
+	s.model, s.instance, s.lineup = nil, nil, nil
 }
 
 func (s *Session) discard(reason string) {

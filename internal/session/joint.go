@@ -1,0 +1,70 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/result"
+)
+
+// Joint returns the game's start with some of its variables and prices replaced.
+// A scalar fills an array. The result need not be in the sets.
+func Joint(in *game.Instance, values map[string]result.Value) ([]float64, error) {
+	x := slices.Clone(in.Start)
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		v := values[name]
+		k := slices.IndexFunc(in.Regions, func(r game.Region) bool { return r.Var.Name == name })
+		if k < 0 {
+			return nil, fmt.Errorf("the game has no variable or price named %s", name)
+		}
+		r := in.Regions[k]
+		scalar := len(v.Shape) == 0 && len(v.Data) == 1
+		if !scalar && (!slices.Equal(v.Shape, r.Var.Shape) || len(v.Data) != r.Var.Size()) {
+			return nil, fmt.Errorf("%s has the shape %v, not %v with %d entries", name, r.Var.Shape, v.Shape, len(v.Data))
+		}
+		if slices.ContainsFunc(v.Data, func(e float64) bool { return math.IsNaN(e) || math.IsInf(e, 0) }) {
+			return nil, fmt.Errorf("the value given for %s is not finite", name)
+		}
+		entries := r.Of(x)
+		for j := range entries {
+			entries[j] = game.Values(v.Data).At(j)
+		}
+		if r.Player.Role == game.Multiplier && len(r.Player.Variables) == 2 {
+			splitPrice(entries, in.Regions[k+1].Of(x))
+		}
+	}
+	return x, nil
+}
+
+// splitPrice turns the signed price in upper into the prices of a constraint's two sides.
+func splitPrice(upper, lower []float64) {
+	for k, price := range upper {
+		upper[k], lower[k] = max(price, 0), max(-price, 0)
+	}
+}
+
+// RunFrom makes a new run from the point of the sets that is nearest to start,
+// which it overwrites.
+func (s *Session) RunFrom(ctx context.Context, start []float64, stop Stop) error {
+	plan, row, err := s.Plan(ctx)
+	if err != nil {
+		return err
+	}
+	if !slices.Equal(start, row.Instance.Start) {
+		projection, err := row.Instance.Projection(ctx)
+		if err != nil {
+			return err
+		}
+		if err := projection.Eval(ctx, start, start); err != nil {
+			return err
+		}
+		if row.Instance, err = row.Instance.From(ctx, start); err != nil {
+			return err
+		}
+	}
+	return s.Play(ctx, plan, row, stop)
+}
