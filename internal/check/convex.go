@@ -14,11 +14,11 @@ func (c *checker) convexity() []result.LossFinding {
 	var findings []result.LossFinding
 	unproved := slices.DeleteFunc(slices.Clone(c.players), func(p *game.Player) bool { return c.Convex(c.ctx, p) })
 	for _, p := range c.players {
-		f := result.LossFinding{Player: p.Name, Finding: proved("convex in the own action, by the form of the loss")}
+		f := result.LossFinding{Player: p.Name, Finding: proved("convex in own action, by the form of the loss")}
 		switch {
 		case c.fail(nil):
 		case c.Game.Linear(p):
-			f.Reason = "linear in the own action"
+			f.Reason = "linear in own action"
 		case slices.Contains(unproved, p):
 			f.Finding = c.searchChords(p, float64(len(unproved)))
 		}
@@ -55,7 +55,7 @@ func (c *checker) searchChords(p *game.Player, shares float64) result.Finding {
 	})
 	points, steps := c.steps(shares*hessian.cost(), constant)
 	for k := range points {
-		at := c.sample(k)
+		at := c.interior(k)
 		d := c.downhill(hessian.with(c.alt, at.x).operator(at), steps)
 		if d != nil && c.around(at, d, func(a, b point) bool { return s.refutes(at, a, b) }) {
 			return s.finding

@@ -62,7 +62,7 @@ func leastEigen(apply operator, start []float64, steps int) (value float64, vect
 // steps returns how many points to search, and how many Lanczos steps to take at
 // each, for an operator of that cost. A constant operator needs only one point.
 func (c *checker) steps(cost float64, constant bool) (points, steps int) {
-	const fewest, usual, longest, mostPoints = 8, 30, 250, 24
+	const fewest, usual, longest, mostPoints = 8, 30, 250, 120
 	enough := 2*len(c.Start) + 2 // more than the dimension, as the basis loses orthogonality
 	if constant {
 		return 1, min(enough, effort(cost, fewest, longest))

@@ -28,16 +28,16 @@ func (c *checker) lipschitz(r *result.Check) {
 	case c.full.constant:
 		r.Lipschitz = proved("L = " + size)
 	case bounded:
-		r.Lipschitz = proved("L is finite, and at least " + size)
+		r.Lipschitz = proved("L is finite; the most found is " + size)
 	default:
-		r.Lipschitz = result.Finding{Evidence: result.Sampled, Reason: "L is at least " + size + ", and may have no bound"}
+		r.Lipschitz = result.Finding{Evidence: result.Sampled, Reason: "L may have no bound; the most found is " + size}
 	}
 	if r.Monotone.Evidence == result.Refuted {
 		return
 	}
 	r.Step = 1 / (2 * r.Steepness)
 	if r.Steepness > 0 {
-		r.Lipschitz.Reason += fmt.Sprintf("; that L allows og a constant eta below %s, and eg one below %s", number(r.Step), number(2*r.Step))
+		r.Lipschitz.Reason += fmt.Sprintf(", which allows eta < %s for og and eta < %s for eg", number(r.Step), number(2*r.Step))
 	}
 }
 
@@ -106,7 +106,7 @@ func (c *checker) searchBreaks() (result.Finding, bool) {
 		return result.Finding{}, false
 	}
 	for k := range effort(halvings*gradients.cost(), 0, most) {
-		a, b := c.chord(4 * (k % 3))
+		a, b := c.chord(k % plainSamples)
 		if f, found := c.findJump(gradients, a, b, halvings); found {
 			return f, true
 		}

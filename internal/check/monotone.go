@@ -23,7 +23,10 @@ func (c *checker) monotone(r *result.Check) (f result.Finding, strict bool) {
 		}
 	}
 	if reason, strict := c.proveMonotone(r.Convex == result.Proved); reason != "" && c.pricesKeepMonotone() {
-		return proved(reason), strict && c.plain == c.full
+		if strict = strict && c.plain == c.full; strict {
+			reason += ", so strictly monotone"
+		}
+		return proved(reason), strict
 	}
 	return c.searchPairs(), false
 }
@@ -31,15 +34,13 @@ func (c *checker) monotone(r *result.Check) (f result.Finding, strict bool) {
 // proveMonotone returns why the game without its price terms is monotone, or "".
 func (c *checker) proveMonotone(convex bool) (reason string, strict bool) {
 	if semidefinite, definite := c.signJacobian(); definite {
-		return "the Jacobian is constant and positive definite, so strictly monotone", true
+		return "the Jacobian is constant and positive definite", true
 	} else if semidefinite {
 		return "the Jacobian is constant and positive semidefinite", false
 	}
 	if squares, ok := c.plain.squares(); ok {
-		if semidefinite, definite := c.signSquares(squares); definite {
-			return "the Jacobian is a sum of squares, so strictly monotone", true
-		} else if semidefinite {
-			return "the Jacobian is a sum of squares", false
+		if semidefinite, definite := c.signSquares(squares); semidefinite {
+			return "the Jacobian's form is a sum of squares", definite
 		}
 	}
 	if !convex {
@@ -140,8 +141,8 @@ func (c *checker) searchPairs() result.Finding {
 		if tried++; product >= -slack {
 			return false
 		}
-		finding = refuted(fmt.Sprintf("with V the gradients, ⟨V(a) − V(b), a − b⟩ = %s, which is negative", number(product)),
-			c.observe("a is", a), c.observe("b is", b))
+		finding = refuted("the change in the gradients times the change in the actions is "+number(product),
+			c.observe("from", a), c.observe("to", b))
 		return true
 	}
 	for k := range effort(2*gradients.cost(), fewest, most) {
@@ -152,7 +153,7 @@ func (c *checker) searchPairs() result.Finding {
 	symmetric := c.newGauge(c.full.forward.plus(c.g, 1, c.full.backward())...)
 	points, steps := c.steps(symmetric.cost(), c.full.constant)
 	for k := range points {
-		at := c.sample(k)
+		at := c.interior(k)
 		if d := c.downhill(symmetric.operator(at), steps); d != nil && c.around(at, d, refutes) {
 			return finding
 		}

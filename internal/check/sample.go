@@ -25,21 +25,36 @@ func effort(cost float64, least, most int) int {
 
 // style is how a sample is drawn.
 type style struct {
-	reach float64 // how far to go where a set is unbounded, in units of the start
-	skew  float64 // each uniform draw is raised to this power, so that totals vary
-	edges float64 // the share of entries that lie on a bound
-	tidy  bool    // entries of boxes are short numbers, which make a readable witness
+	reach  float64 // how far to go where a set is unbounded, in units of the start
+	skew   float64 // each uniform draw is raised to this power, so that totals vary
+	edges  float64 // the share of entries that lie on a bound
+	orders float64 // if not 0, entries are spread over this many powers of ten, near a bound
+	tidy   bool    // entries of boxes are short numbers, which make a readable witness
 }
 
-// sample returns the k-th point of a search. The first few are plain ones, and
-// later ones go to the edges and to other scales.
-func (c *checker) sample(k int) point {
-	const plainOnes, decades = 12, 12
-	s := style{reach: 1, skew: math.Pow(3, float64((k+1)%3-1)), tidy: k < plainOnes}
-	if k >= plainOnes {
-		s.reach = math.Pow(10, decades*(c.random.Float64()-c.random.Float64()))
-		s.skew, s.edges = math.Exp(c.random.NormFloat64()), float64(k%3)/5
+// plainSamples is how many ordinary points a search starts with.
+const plainSamples = 12
+
+// style returns the style of the k-th point of a search. After the plain ones
+// come points on the edges, near them, and at other scales.
+func (c *checker) style(k int) style {
+	const decades = 12
+	if k < plainSamples {
+		return style{reach: 1, skew: math.Pow(3, float64((k+1)%3-1)), tidy: true}
 	}
+	return style{
+		reach: math.Pow(10, decades*(c.random.Float64()-c.random.Float64())),
+		skew:  math.Exp(c.random.NormFloat64()), edges: float64(k%3) / 5, orders: [...]float64{0, 2, 0, 4, 8}[k%5],
+	}
+}
+
+func (c *checker) sample(k int) point { return c.draw(k, c.style(k)) }
+
+// interior is sample without the edges, so that there is room to move. Its
+// points are costlier to examine, so it leaves the plain ones sooner.
+func (c *checker) interior(k int) point {
+	s := c.style(k + plainSamples*(k%2))
+	s.edges = 0
 	return c.draw(k, s)
 }
 
@@ -73,8 +88,10 @@ func (c *checker) uniform(s style) float64 {
 	switch {
 	case s.edges > 0 && c.random.Float64() < s.edges:
 		return math.Round(u)
-	case s.skew == 1:
-		return u
+	case s.orders > 0 && s.skew < 0.5:
+		return 1 - math.Pow(10, -s.orders*u)
+	case s.orders > 0:
+		return math.Pow(10, -s.orders*u)
 	}
 	// A cheap stand-in for a power, with the same ends.
 	return u / (u + s.skew*s.skew*(1-u))
@@ -157,6 +174,9 @@ func (c *checker) towards(a, b point, share float64) point {
 // chord returns the ends of the k-th segment of a search: long and short in turn.
 func (c *checker) chord(k int) (a, b point) {
 	a = c.sample(k)
+	if k < plainSamples {
+		return a, c.towards(a, c.sample(k), 1)
+	}
 	return a, c.towards(a, c.sample(k), [...]float64{1, 1, 0.1, 0.01}[k%4])
 }
 

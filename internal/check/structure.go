@@ -20,11 +20,13 @@ func (c *checker) zeroSum() result.Finding {
 		}
 	}
 	total = prove.Total(g, prove.Terms(total))
-	degree, varies := prove.Degrees(c.Game.Vars()...)(total), ir.Reader(c.Game.Round)(total)
-	if degree == 0 && varies {
+	// Terms free of the actions are kept apart, or a large one would hide the rest.
+	degreeOf, readsRound := prove.Degrees(c.Game.Vars()...), ir.Reader(c.Game.Round)
+	moving := prove.Total(g, slices.DeleteFunc(prove.Terms(total), func(t prove.Term) bool { return degreeOf(t.Node) == 0 }))
+	if moving.Is(0) && readsRound(total) {
 		return proved("the losses add up to a function of t alone")
 	}
-	sum, tried, constant := c.newMeter(ir.Scalar(total)), 0, 0.0
+	sum, tried, constant := c.newMeter(ir.Scalar(moving), ir.Scalar(total)), 0, 0.0
 	for k := range effort(2*sum.cost(), fewest, most) {
 		a, b := c.sample(k), c.sample(k)
 		b.round = a.round
@@ -34,25 +36,20 @@ func (c *checker) zeroSum() result.Finding {
 			continue
 		}
 		if math.Abs(x-y) > slack {
-			return refuted("the losses do not add up to a constant",
-				c.observe(number(x, y)+" at", a), c.observe(number(y, x)+" at", b))
+			return refuted("the sum of the losses changes by "+number(y-x), c.observe("from", a), c.observe("to", b))
 		}
-		if tried++; tried == 1 && math.Abs(x) > slack {
-			constant = x
+		if tried++; tried == 1 && math.Abs(at.value[1]) > at.slack[1] {
+			constant = at.value[1]
 		}
-		if degree == 0 {
-			break
-		}
-	}
-	reason := "the losses add up to " + number(constant)
-	if constant != 0 {
-		reason += ", a constant that changes no one's play"
 	}
 	// A quadratic that is constant at random points is constant throughout.
-	if tried > 0 && degree < prove.Beyond && !varies {
-		return proved(reason)
+	switch {
+	case tried == 0 || degreeOf(moving) == prove.Beyond || readsRound(moving):
+		return c.sampled(2*tried, "at %d points")
+	case constant != 0:
+		return proved("the losses add up to " + number(constant) + ", a constant that changes no one's play")
 	}
-	return c.sampled(2*tried, "at %d points")
+	return proved("the losses add up to 0")
 }
 
 // potential judges whether the Jacobian is symmetric, which makes V the gradient

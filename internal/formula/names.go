@@ -211,7 +211,9 @@ func survey(roots []*ir.Node) map[*ir.Node]*part {
 			alike[n.Fingerprint()] = append(alike[n.Fingerprint()], n)
 		}
 		for _, operand := range printed(n) {
-			parts[operand].uses++
+			if !isReciprocal(n) {
+				parts[operand].uses++
+			}
 		}
 	}, roots...)
 	for _, root := range roots {
@@ -231,6 +233,9 @@ func survey(roots []*ir.Node) map[*ir.Node]*part {
 		if n.Op == ir.OpLoad && n.Tensor.Kind != ir.Map {
 			p.size, p.sums = p.size+1, p.sums+1
 		}
+		if b, _ := asWeight(n); b != nil {
+			p.size += 3 // for the softmax, its index and perhaps a binder
+		}
 		if n.Op == ir.OpDetach {
 			parts[n.Args[0]].hoisted = false // showShift has to see it
 		}
@@ -242,13 +247,22 @@ func survey(roots []*ir.Node) map[*ir.Node]*part {
 	return parts
 }
 
-// printed returns the operands of n that appear in its text.
+// printed returns the operands of n that appear in its text. It looks through
+// reciprocals, which are better written as divisions than named.
 func printed(n *ir.Node) []*ir.Node {
 	if b, _ := asWeight(n); b != nil {
 		return []*ir.Node{b}
 	}
-	return n.Operands()
+	operands := slices.Clone(n.Operands())
+	for k, operand := range operands {
+		if isReciprocal(operand) {
+			operands[k] = operand.Args[1]
+		}
+	}
+	return operands
 }
+
+func isReciprocal(n *ir.Node) bool { return n.Op == ir.OpDiv && n.Args[0].Is(1) }
 
 // readsOutside reports whether n is a read whose index may be out of range.
 func readsOutside(n *ir.Node) bool {

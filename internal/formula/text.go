@@ -155,7 +155,7 @@ func fraction(weight float64) [2]float64 {
 	const digits, largest, rounding = 9, 1000, 5e-16
 	for below := 1.0; below <= largest; below++ {
 		above, _ := strconv.ParseFloat(strconv.FormatFloat(weight*below, 'g', digits, 64), 64)
-		if math.Abs(above/below-weight) <= rounding*weight && (below == 1 || above < largest) {
+		if math.Abs(above/below-weight) <= rounding*weight && (below == 1 || above == math.Trunc(above) && above < largest*largest) {
 			return [2]float64{above, below}
 		}
 	}
@@ -237,6 +237,8 @@ func (p *printer) condition(n *ir.Node) phrase {
 	switch {
 	case isStored(n):
 		return p.condition(p.unstored(n))
+	case n.Op == ir.OpNot && n.Args[0].Op == ir.OpLess:
+		return p.comparison(p.g.LessEq(n.Args[0].Args[1], n.Args[0].Args[0]))
 	case n.Op == ir.OpNot:
 		return phrasef(asComparison, "not (%s)", p.condition(n.Args[0]).text)
 	case n.Op == ir.OpAnd, n.Op == ir.OpOr:

@@ -75,7 +75,12 @@ func (p *page) finding(property string, f result.Finding) {
 	for _, o := range f.Witness {
 		var parts []string
 		for k, name := range o.Names[:min(len(o.Names), shownNames)] {
-			parts = append(parts, name+" = "+Abridged(o.Values[k], summaryDigits, shownEntries))
+			v := o.Values[k]
+			most := shownEntries
+			if len(v.Data) > 2*shownEntries && len(v.Shape) > 1 {
+				most = 2
+			}
+			parts = append(parts, name+" = "+Abridged(v, summaryDigits, most))
 		}
 		if len(o.Names) > shownNames {
 			parts = append(parts, ellipsis)
@@ -89,7 +94,7 @@ func (p *page) guarantees(all []result.Guarantee) {
 	for _, g := range all {
 		width = max(width, displayWidth(g.Claim))
 	}
-	p.linef("%s", p.paint(bold, "guarantees"))
+	p.linef("%s", p.paint(bold, "guarantees of the adaptive optda and dsoptmd"))
 	for k, g := range all {
 		reason := g.Reason
 		if g.Players != nil {
