@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/gamesh/gamesh/internal/files"
-	"github.com/gamesh/gamesh/internal/lower"
 	"github.com/gamesh/gamesh/internal/session"
+	"github.com/gamesh/gamesh/internal/spell"
 	"github.com/gamesh/gamesh/internal/syntax"
 	"github.com/gamesh/gamesh/result"
 )
@@ -115,7 +115,7 @@ func (s *script) checkOverrides(ctx context.Context, statements []syntax.Stmt) e
 			return err // the param may be in the file that could not be read
 		}
 		fault := result.Errorf(result.Position{}, "cannot set %s: the script has no param of that name", name)
-		if near := lower.Suggest(name, params); near != "" {
+		if near := spell.Nearest(name, params); near != "" {
 			return fault.Hintf("did you mean %s?", near)
 		}
 		return fault.Hintf("declare it in the script: param %s = %s", name, s.overrides[name].Text())

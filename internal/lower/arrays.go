@@ -181,7 +181,7 @@ func circumstances(labels []string, values []float64) string {
 	}
 	parts := make([]string, len(labels))
 	for k, label := range labels {
-		parts[k] = label + " = " + spell(values[k])
+		parts[k] = label + " = " + inFull(values[k])
 	}
 	return " when " + strings.Join(parts, ", ")
 }
@@ -189,9 +189,9 @@ func circumstances(labels []string, values []float64) string {
 func badIndex(e *syntax.Index, d int, shape []int, index float64, when string) *result.Error {
 	at, x := e.Indices[d], quote(e.X)
 	if index != math.Trunc(index) {
-		return errorAt(at, "index %s of %s is not a whole number%s", spell(index), x, when).Hintf("round it with floor or ceil")
+		return errorAt(at, "index %s of %s is not a whole number%s", inFull(index), x, when).Hintf("round it with floor or ceil")
 	}
-	err := errorAt(at, "index %s is out of range%s: %s is %s", spell(index), when, x, describe(shape))
+	err := errorAt(at, "index %s is out of range%s: %s is %s", inFull(index), when, x, describe(shape))
 	last := fmt.Sprintf("len(%s)", x)
 	if d > 0 {
 		last = fmt.Sprintf("len(%s, %d)", x, d+1)

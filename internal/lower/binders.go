@@ -192,7 +192,7 @@ func (c *compiler) rangeEnd(e syntax.Expr) *ir.Node {
 	n = c.fold(e, n)
 	labels, shown := c.context(n)
 	c.suspect(fault{at: e, where: c.graph.Not(isWhole(c.graph, n)), shown: append(shown, n), explain: func(values []float64) *result.Error {
-		return errorAt(e, "a range runs between whole numbers, but this end is %s%s", spell(values[len(labels)]), circumstances(labels, values)).
+		return errorAt(e, "a range runs between whole numbers, but this end is %s%s", inFull(values[len(labels)]), circumstances(labels, values)).
 			Hintf("round it with floor or ceil, or use linspace(a, b, n) for other steps")
 	}})
 	if n.Op == ir.OpConst && n.Value-math.Floor(n.Value) != 0 {

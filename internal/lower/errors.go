@@ -6,8 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/agnivade/levenshtein"
-
+	"github.com/gamesh/gamesh/internal/spell"
 	"github.com/gamesh/gamesh/internal/syntax"
 	"github.com/gamesh/gamesh/result"
 )
@@ -77,29 +76,9 @@ func count(n int, one, many string) string {
 	return fmt.Sprintf("%d %s", n, many)
 }
 
-// Suggest returns the candidate nearest to a misspelt name, or "" if none is near.
-func Suggest(name string, candidates []string) string {
-	const longest = 64 // the distance takes quadratic time
-	length := utf8.RuneCountInString(name)
-	best, least := "", (length+4)/3
-	if length > longest {
-		return ""
-	}
-	for _, candidate := range candidates {
-		if candidate == name || len(candidate) > utf8.UTFMax*longest {
-			continue
-		}
-		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
-		if distance < length && (distance < least || distance == least && best == "") {
-			best, least = candidate, distance
-		}
-	}
-	return best
-}
-
 // suggesting adds the candidate nearest to a misspelt name as the error's hint.
 func suggesting(err *result.Error, name string, candidates []string) *result.Error {
-	if near := Suggest(name, candidates); near != "" {
+	if near := spell.Nearest(name, candidates); near != "" {
 		return err.Hintf("did you mean %s?", near)
 	}
 	return err
@@ -184,6 +163,12 @@ func foreignHint(name string) string {
 		{"randn rnorm gauss", "write normal(0, 1), or normal(0, 1, n) for a vector"},
 		{"matmul mtimes inner", "the matrix or inner product is written A @ y"},
 		{"array matrix list", "an array is written [1, 2], [[1, 2], [3, 4]] or vec(i in 1..n, ...)"},
+		{"fill full repmat rep", "write c*ones(n), or vec(i in 1..n, c)"},
+		{"inv pinv det", "there is no matrix inverse or determinant; compute it elsewhere and read it in"},
+		{"disp println printf display", "write print x"},
+		{"float double", "every number is a float already, and infinity is written inf"},
+		{"T", "define it with param T = ...; the round is t, and a transpose is transpose(A)"},
+		{"convergence", "write run until converged"},
 		{"identity", "the identity matrix is eye(n)"},
 		{"round int", "write floor(x + 0.5) to round, or floor(x) to round down"},
 		{"average", "write mean(x) for the mean of the entries, or avg(x) for the average over a run"},

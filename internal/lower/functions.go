@@ -213,7 +213,7 @@ func (c *compiler) norm(e *syntax.Call) value {
 		return c.reduceAll(e.Args[0], euclidean)
 	}
 	if !(p >= 1) {
-		panic(errorAt(e.Args[1], "the order of a norm is at least 1, not %s", spell(p)))
+		panic(errorAt(e.Args[1], "the order of a norm is at least 1, not %s", inFull(p)))
 	}
 	v := c.numbers(e.Args[0])
 	size, fold := g.Apply(ir.OpAbs, v.node), c.entries(e, v)

@@ -208,7 +208,7 @@ func (c *compiler) members(target *syntax.Target, p *game.Player) []int {
 	members := []int{}
 	for _, x := range c.evaluate(target, c.array(v)) {
 		if x != math.Trunc(x) || x < 1 || x > float64(p.Member.Len) {
-			panic(errorAt(target.Members, "there is no member %s: those of %s are 1..%d", spell(x), p.Name, p.Member.Len))
+			panic(errorAt(target.Members, "there is no member %s: those of %s are 1..%d", inFull(x), p.Name, p.Member.Len))
 		}
 		members = append(members, int(x)-1)
 	}
@@ -268,7 +268,7 @@ func (c *compiler) geometryOption(option syntax.Assignment, options *learners.Op
 		case math.IsInf(p, 1):
 			options.Norm = learners.LInf
 		default:
-			panic(errorAt(option.Value, "norm is 2 or inf, not %s", spell(p)))
+			panic(errorAt(option.Value, "norm is 2 or inf, not %s", inFull(p)))
 		}
 	case "geometry":
 		text, ok := option.Value.(*syntax.String)

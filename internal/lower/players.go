@@ -174,13 +174,13 @@ func (c *compiler) requireOwners(p *game.Player, decl *syntax.Variable, v *game.
 	c.suspect(fault{
 		at: decl.By, where: g.Not(g.InRange(v.Owner, p.Member.Len)), shown: []*ir.Node{g.Iota(v.Axes[0]), v.Owner},
 		explain: func(x []float64) *result.Error {
-			return errorAt(decl.By, "entry %s of %s is %s, but the members of %s are 1..%d", spell(x[0]+1), by, spell(x[1]+1), p.Name, p.Member.Len)
+			return errorAt(decl.By, "entry %s of %s is %s, but the members of %s are 1..%d", inFull(x[0]+1), by, inFull(x[1]+1), p.Name, p.Member.Len)
 		},
 	})
 	c.suspect(fault{
 		at: decl.By, where: g.Not(anywhere(g, g.Equal(v.Owner, member), v.Axes)), shown: []*ir.Node{member},
 		explain: func(x []float64) *result.Error {
-			return errorAt(decl.By, "%s[%s] owns no entry of %s, since %s is never %[2]s", p.Name, spell(x[0]+1), decl.Name.Name, by)
+			return errorAt(decl.By, "%s[%s] owns no entry of %s, since %s is never %[2]s", p.Name, inFull(x[0]+1), decl.Name.Name, by)
 		},
 	})
 }

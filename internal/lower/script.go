@@ -92,5 +92,5 @@ func entryText(x float64, typ result.Type) string {
 	case math.IsNaN(x):
 		return "0/0"
 	}
-	return spell(x)
+	return inFull(x)
 }

@@ -189,7 +189,7 @@ func (c *compiler) known(e syntax.Expr, role string) float64 {
 func (c *compiler) size(e syntax.Expr, role string, least int) int {
 	n := c.known(e, role)
 	if n != math.Trunc(n) || n < float64(least) {
-		panic(errorAt(e, "%s must be a whole number of at least %d, not %s", role, least, spell(n)))
+		panic(errorAt(e, "%s must be a whole number of at least %d, not %s", role, least, inFull(n)))
 	}
 	return c.length(e, n)
 }
@@ -197,13 +197,13 @@ func (c *compiler) size(e syntax.Expr, role string, least int) int {
 // length converts a whole number of entries that is within the limit.
 func (c *compiler) length(at syntax.Node, n float64) int {
 	if most := c.limits.ArrayElements; n > float64(most) {
-		panic(limitAt(at, "array elements", most, "a length of %s", spell(n)))
+		panic(limitAt(at, "array elements", most, "a length of %s", inFull(n)))
 	}
 	return int(max(n, 0))
 }
 
-// spell writes a number in full, as a script would.
-func spell(x float64) string {
+// inFull writes a number in full, as a script would.
+func inFull(x float64) string {
 	switch {
 	case math.IsNaN(x):
 		return "nan"

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/gamesh/gamesh/internal/analysis"
-	"github.com/gamesh/gamesh/internal/lower"
 	"github.com/gamesh/gamesh/internal/report"
+	"github.com/gamesh/gamesh/internal/spell"
 	"github.com/gamesh/gamesh/internal/syntax"
 	"github.com/gamesh/gamesh/result"
 )
@@ -108,7 +108,7 @@ func (s *Session) assign(ctx context.Context, settings *Settings, a syntax.Assig
 func (s *Session) unknownSetting(a syntax.Assignment) error {
 	names := append(slices.Sorted(maps.Keys(numericSettings)), "regret")
 	fault := result.Errorf(a.Name.Pos(), "there is no setting %s; the settings are %s", a.Name.Name, strings.Join(names, ", "))
-	switch near := lower.Suggest(a.Name.Name, names); {
+	switch near := spell.Nearest(a.Name.Name, names); {
 	case a.Name.Name == "eta" || a.Name.Name == "tau":
 		return fault.Hintf("%s is a learner's option: learn all with optda(%s)", a.Name.Name, brief(a.Text()))
 	case near != "":
