@@ -106,7 +106,7 @@ func (c *CSV) cell(column *result.Column, row int) string {
 func appendNumber(text []byte, x float64) []byte {
 	format := byte('g')
 	if x == math.Trunc(x) && math.Abs(x) < 1e15 {
-		format = 'f'
+		format, x = 'f', x+0 // adding 0 turns -0 into 0
 	}
 	return strconv.AppendFloat(text, x, format, -1, 64)
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -76,9 +77,10 @@ func (p *page) value(label string, v result.Value) {
 // isRegret reports whether the label is a regret itself, which its bound is
 // above. A formula of it, such as its negative, may lie on either side.
 func isRegret(label string) bool {
-	inner, ok := strings.CutPrefix(label, "regret(")
-	return ok && strings.Index(inner, ")") == len(inner)-1
+	return plainRegret.MatchString(label)
 }
+
+var plainRegret = regexp.MustCompile(`^(regret\([^()]*\)(\[[^][]*\])?|(max|sum|mean)\(regret\([^()]*\)\))$`)
 
 func (p *page) matrix(label, note string, v result.Value) {
 	var rows [][]string
