@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -23,7 +24,12 @@ type adviser struct {
 	*result.Run
 }
 
-func (s *Stats) advise(r *result.Run) []string {
+func (s *Stats) advise(ctx context.Context, r *result.Run) ([]string, error) {
+	if r.Status == result.Unfinished && math.IsInf(r.Gap, 1) {
+		if err := s.Average().prepare(ctx); err != nil { // for noMinimum
+			return nil, err
+		}
+	}
 	a := adviser{s, r}
 	// The first reason that applies is given.
 	reasons := map[result.Status][]func() string{
@@ -40,7 +46,7 @@ func (s *Stats) advise(r *result.Run) []string {
 			break
 		}
 	}
-	return slices.DeleteFunc(append(advice, a.averageIsBetter(), a.inexactRegret()), func(s string) bool { return s == "" })
+	return slices.DeleteFunc(append(advice, a.averageIsBetter(), a.inexactRegret()), func(s string) bool { return s == "" }), nil
 }
 
 func (a adviser) neverMoved() bool {
@@ -175,27 +181,53 @@ func spell(x float64, digits int) string {
 	return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(text)
 }
 
-// shortSteps finds a player whose steps are far shorter than its gradient allows.
-func (a adviser) shortSteps() string {
+// retuning is a better option for the learner of a player whose steps are far
+// shorter than its gradients allow.
+type retuning struct {
+	player, learner string
+	byTau           bool
+	step            float64
+}
+
+func (a adviser) retunings() []retuning {
 	const tooShort = 1e-2
+	var all []retuning
 	for k, s := range a.judge.seats {
 		choices, steps := a.run.Plan.Choices(s.Player), a.Players[k].Eta.Data
 		if s.Role != game.Learning || len(choices) != 1 || len(steps) == 0 {
 			continue
 		}
 		c, eta := choices[0], slices.Max(steps)
-		good := a.goodStep(s, c.Options)
-		if !(eta < tooShort*good) || !finite(good) {
-			continue
+		if good := a.goodStep(s, c.Options); eta < tooShort*good && finite(good) {
+			learner, _, _ := strings.Cut(c.Label, "(")
+			all = append(all, retuning{s.Name, learner, c.Eta == nil && heldByTau(c.Tau, eta), good})
 		}
-		option := "eta = " + spell(good, 1)
-		if c.Eta == nil && heldByTau(c.Tau, eta) {
-			option = "tau = " + spell(1/(good*good), 1)
-		}
-		name, _, _ := strings.Cut(c.Label, "(")
-		return fmt.Sprintf("The steps of %s are far shorter than its gradients allow. Try `learn %[1]s with %s(%s)`, or `solve`.", s.Name, name, option)
 	}
-	return ""
+	return all
+}
+
+// shortSteps suggests the first retuning, for all the players whom it suits.
+func (a adviser) shortSteps() string {
+	const alike, mostNames = 10, 4
+	all := a.retunings()
+	if len(all) == 0 {
+		return ""
+	}
+	first, step := all[0], all[0].step
+	var names []string
+	for _, r := range all {
+		if r.learner == first.learner && r.byTau == first.byTau && r.step < alike*first.step && first.step < alike*r.step {
+			names, step = append(names, r.player), min(step, r.step)
+		}
+	}
+	who, option := strings.Join(names[:min(len(names), mostNames)], ", "), "eta = "+spell(step, 1)
+	if len(names) > 1 && len(names) == len(a.Players) {
+		who = "all"
+	}
+	if first.byTau {
+		option = "tau = " + spell(1/(step*step), 1)
+	}
+	return fmt.Sprintf("The steps are far shorter than the gradients allow. Try `learn %s with %s(%s)`, or `solve`.", who, first.learner, option)
 }
 
 // heldByTau reports whether an adaptive step is still about 1/√τ.

@@ -21,6 +21,7 @@ type Judge struct {
 	// together, are in another order than the joint action.
 	repacked bool
 	field    *game.Evaluator
+	pool     search.Pool
 	tested   []float64 // the action that Settled last saw
 }
 
@@ -62,7 +63,7 @@ func NewJudge(in *game.Instance, tol float64) *Judge {
 	regions := in.Regions
 	for _, p := range in.Game.Players {
 		own := regions[:len(p.Variables)]
-		s := &seat{Player: p, Domain: search.NewDomain(own), offset: own[0].Offset}
+		s := &seat{Player: p, Domain: search.NewDomain(own, &j.pool), offset: own[0].Offset}
 		j.seats, regions = append(j.seats, s), regions[len(own):]
 		j.repacked = j.repacked || s.Order != nil
 	}

@@ -19,6 +19,7 @@ type Point struct {
 	v       []float64 // the gradients
 	near    *ranges   // of the gradients within the tolerance
 	replies map[*seat]*search.Minimum
+	ruling  *ruling
 }
 
 // At returns the joint action x in that round. It must not change while the
@@ -27,12 +28,25 @@ func (j *Judge) At(x []float64, round int) *Point {
 	return &Point{Judge: j, round: max(round, 1), x: j.packed(x)}
 }
 
+// forget frees the point's vectors for other uses. It will compute again
+// whatever it is asked.
+func (p *Point) forget() {
+	p.pool.Put(p.v)
+	p.release(p.near)
+	for _, reply := range p.replies {
+		if reply != nil {
+			reply.Release(&p.pool)
+		}
+	}
+	p.v, p.near, p.replies, p.ruling = nil, nil, nil, nil
+}
+
 // prepare computes the gradients.
 func (p *Point) prepare(ctx context.Context) error {
 	if p.v != nil {
 		return nil
 	}
-	v := make([]float64, len(p.x))
+	v := p.pool.Get(len(p.x))
 	if err := p.gradients(ctx, p.x, p.round, v); err != nil {
 		return err
 	}
@@ -45,7 +59,8 @@ func (p *Point) Residual(ctx context.Context) (float64, error) {
 	if err := p.prepare(ctx); err != nil {
 		return 0, err
 	}
-	step := floats.SubTo(make([]float64, len(p.x)), p.x, p.v)
+	step := floats.SubTo(p.pool.Get(len(p.x)), p.x, p.v)
+	defer p.pool.Put(step)
 	for _, s := range p.seats {
 		s.Project(s.of(step))
 	}
@@ -73,8 +88,15 @@ func (p *Point) breaches(visit func(k int, breach float64)) {
 	}
 }
 
+func (j *Judge) constrained() bool {
+	return slices.ContainsFunc(j.seats, func(s *seat) bool { return s.Role == game.Multiplier })
+}
+
 // Violation returns the most by which any constraint is broken.
 func (p *Point) Violation(ctx context.Context) (worst float64, err error) {
+	if !p.constrained() {
+		return 0, nil
+	}
 	if err = p.prepare(ctx); err == nil {
 		p.breaches(func(_ int, breach float64) { worst = max(worst, breach) })
 	}
@@ -119,7 +141,8 @@ func (p *Point) broken(ctx context.Context) (broken bool, err error) {
 // PlayerGap returns what each member of a player could gain by its best reply.
 // For a constraint it is |price·slack|. The player must have a loss.
 func (p *Point) PlayerGap(ctx context.Context, player *game.Player) ([]float64, error) {
-	return p.gaps(ctx, p.seat(player))
+	gaps, err := p.gaps(ctx, p.seat(player))
+	return slices.Clone(gaps), err
 }
 
 func (p *Point) gaps(ctx context.Context, s *seat) ([]float64, error) {

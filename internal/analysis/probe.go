@@ -28,7 +28,7 @@ type ranges struct {
 // reach returns how far each entry may be off at that tolerance. A price has no
 // natural size but its own.
 func (p *Point) reach(tol float64) []float64 {
-	delta := make([]float64, len(p.x))
+	delta := p.pool.Get(len(p.x))
 	for _, s := range p.seats {
 		own := s.of(delta)
 		for k, x := range s.of(p.x) {
@@ -37,14 +37,28 @@ func (p *Point) reach(tol float64) []float64 {
 				own[k] = tol * s.Scale(k, x)
 			case game.Multiplier:
 				own[k] = tol * math.Abs(x)
+			default:
+				own[k] = 0
 			}
 		}
 	}
 	return delta
 }
 
-func newRanges(n int, reach []float64) *ranges {
-	return &ranges{lo: slices.Repeat([]float64{math.Inf(1)}, n), hi: slices.Repeat([]float64{math.Inf(-1)}, n), reach: reach}
+// newRanges returns n empty ranges.
+func (j *Judge) newRanges(n int, reach []float64) *ranges {
+	r := &ranges{lo: j.pool.Get(n), hi: j.pool.Get(n), reach: reach}
+	for k := range n {
+		r.lo[k], r.hi[k] = math.Inf(1), math.Inf(-1)
+	}
+	return r
+}
+
+// release ends the use of r, which may be nil, and of its reach.
+func (j *Judge) release(r *ranges) {
+	if r != nil {
+		j.pool.Put(r.lo, r.hi, r.reach)
+	}
 }
 
 // include widens a player's ranges, which begin at offset, to take in a gradient
@@ -147,7 +161,8 @@ func (p *Point) widen(ctx context.Context, r *ranges, count int, scratch []float
 // othersRanges returns the ranges of a player's gradient as only the other
 // players move, by that reach.
 func (p *Point) othersRanges(ctx context.Context, s *seat, reach []float64) (*ranges, error) {
-	r, point, gradient := newRanges(s.Len, reach), make([]float64, len(p.x)), make([]float64, s.Len)
+	r, point, gradient := p.newRanges(s.Len, reach), p.pool.Get(len(p.x)), p.pool.Get(s.Len)
+	defer p.pool.Put(point, gradient)
 	for r.probed < directions {
 		err := p.probe(r, point, func(point []float64) error {
 			o, err := p.oracleAt(ctx, s, point)
@@ -170,9 +185,10 @@ func (p *Point) FirstOrder(ctx context.Context) (bool, error) {
 	if err := p.prepare(ctx); err != nil || !allFinite(p.v) || !allFinite(p.x) {
 		return false, err
 	}
-	scratch := slices.Clone(p.v)
+	scratch := p.pool.Clone(p.v)
+	defer p.pool.Put(scratch)
 	if p.near == nil {
-		p.near = newRanges(len(p.x), p.reach(p.tol))
+		p.near = p.newRanges(len(p.x), p.reach(p.tol))
 		p.includeField(p.near, scratch)
 	}
 	// More probes only widen the ranges, so the first success is final.
@@ -193,34 +209,33 @@ func (p *Point) balanced(r *ranges) bool {
 	})
 }
 
-// stretch sets into to what r would be if the probes reached that many times as
-// far and the gradients were linear.
-func (r *ranges) stretch(into *ranges, factor float64) *ranges {
-	if into == nil {
-		into = newRanges(len(r.lo), make([]float64, len(r.reach)))
+// balancedWithin reports whether the conditions would hold at that many times the
+// tolerance, if the gradients were linear.
+func (p *Point) balancedWithin(factor float64) bool {
+	n := len(p.x)
+	wider := &ranges{lo: p.pool.Get(n), hi: p.pool.Get(n), reach: p.pool.Get(n)}
+	defer p.release(wider)
+	for k := range n {
+		more := (factor - 1) / 2 * p.near.width(k)
+		wider.lo[k], wider.hi[k], wider.reach[k] = p.near.lo[k]-more, p.near.hi[k]+more, factor*p.near.reach[k]
 	}
-	for k := range r.lo {
-		more := (factor - 1) / 2 * r.width(k)
-		into.lo[k], into.hi[k], into.reach[k] = r.lo[k]-more, r.hi[k]+more, factor*r.reach[k]
-	}
-	return into
+	return p.balanced(wider)
 }
 
 // hopeless spares a large game its last probes, if the first two directions
 // leave the conditions unmet by a vast margin.
 func (p *Point) hopeless() bool {
 	const costly, margin = 1e5, 2e4
-	return p.near.probed == 2 && p.field.Cost() > costly && !p.balanced(p.near.stretch(nil, margin))
+	return p.near.probed == 2 && p.field.Cost() > costly && !p.balancedWithin(margin)
 }
 
 // shortfall estimates how many times the tolerance the point is from meeting the
 // first-order conditions, to within a factor of 2. FirstOrder must have failed.
 func (p *Point) shortfall() float64 {
-	var wider *ranges
 	fails, holds := 0, 64
 	for holds-fails > 1 {
 		middle := (fails + holds) / 2
-		if wider = p.near.stretch(wider, math.Ldexp(1, middle)); p.balanced(wider) {
+		if p.balancedWithin(math.Ldexp(1, middle)) {
 			holds = middle
 		} else {
 			fails = middle

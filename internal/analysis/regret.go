@@ -95,6 +95,7 @@ func (s *Stats) linearRegret(seat *seat, paid []float64) []float64 {
 	}
 	total := seat.of(s.total)
 	best := seat.Linear(total, seat.of(s.Last().x))
+	defer best.Release(&s.judge.pool)
 	for m, gain := range best.Gains() {
 		from, to := seat.Span(m)
 		if paid[m] -= floats.Dot(total[from:to], best.Point[from:to]); math.IsInf(gain, 1) {

@@ -75,6 +75,14 @@ func (s *Stats) Status(ctx context.Context) (result.Status, error) {
 // was interrupted.
 func (s *Stats) Summary(ctx context.Context) (*result.Run, error) {
 	r := &result.Run{Rounds: s.run.Rounds()}
+	// The average goes first, so that the last action can reuse its memory.
+	var err error
+	if !s.run.Stopped() {
+		if r.AverageGap, err = s.Average().Gap(ctx); err != nil {
+			return nil, err
+		}
+		s.Average().forget()
+	}
 	status, err := s.Status(ctx)
 	if err != nil {
 		return nil, err
@@ -91,18 +99,14 @@ func (s *Stats) Summary(ctx context.Context) (*result.Run, error) {
 	if r.Players, err = s.players(ctx); err != nil {
 		return nil, err
 	}
-	r.Advice = s.advise(r)
-	return r, nil
+	r.Advice, err = s.advise(ctx, r)
+	return r, err
 }
 
 func (s *Stats) measure(ctx context.Context, r *result.Run) (err error) {
-	if r.Point, err = s.Last().Verdict(ctx); err != nil {
-		return err
+	if r.Point, err = s.Last().Verdict(ctx); err == nil {
+		r.Rate, err = s.rate(ctx, r.Residual)
 	}
-	if r.AverageGap, err = s.Average().Gap(ctx); err != nil {
-		return err
-	}
-	r.Rate, err = s.rate(ctx, r.Residual)
 	return err
 }
 
@@ -189,6 +193,7 @@ func Settled(ctx context.Context, run *play.Run, j *Judge) (bool, error) {
 	if !p.within(before, fast*j.tol) {
 		return diverging(run, p.x), nil
 	}
+	defer p.forget()
 	status, err := p.Status(ctx)
 	return status != result.Unfinished, err
 }

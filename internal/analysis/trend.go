@@ -107,7 +107,9 @@ func (s *Stats) rate(ctx context.Context, last float64) (result.Rate, error) {
 	}
 	samples, moving := s.rateSamples()
 	for _, sample := range samples {
-		residual, err := s.judge.At(sample.X, sample.Round).Residual(ctx)
+		p := s.judge.At(sample.X, sample.Round)
+		residual, err := p.Residual(ctx)
+		p.forget()
 		if err != nil {
 			return result.Rate{}, err
 		}

@@ -25,7 +25,24 @@ type gainer struct {
 	member int
 }
 
+// ruling is a status, with the member who makes it Stationary.
+type ruling struct {
+	status result.Status
+	gainer *gainer
+}
+
 func (p *Point) status(ctx context.Context) (result.Status, *gainer, error) {
+	if p.ruling == nil {
+		status, gainer, err := p.rule(ctx)
+		if err != nil {
+			return status, nil, err
+		}
+		p.ruling = &ruling{status, gainer}
+	}
+	return p.ruling.status, p.ruling.gainer, nil
+}
+
+func (p *Point) rule(ctx context.Context) (result.Status, *gainer, error) {
 	holds, err := p.FirstOrder(ctx)
 	if err != nil {
 		return result.Unfinished, nil, err
@@ -40,6 +57,7 @@ func (p *Point) status(ctx context.Context) (result.Status, *gainer, error) {
 		return result.Failed, nil, err
 	}
 	status, test := result.Converged, replyTest{Point: p}
+	defer func() { p.release(test.wide) }()
 	for _, s := range p.seats {
 		if s.Role != game.Learning {
 			continue
@@ -132,8 +150,9 @@ func (t *replyTest) measure(ctx context.Context) error {
 	if t.wide != nil {
 		return nil
 	}
-	t.wide = newRanges(len(t.x), t.reach(t.zoom()*t.tol))
-	scratch := make([]float64, len(t.x))
+	t.wide = t.newRanges(len(t.x), t.reach(t.zoom()*t.tol))
+	scratch := t.pool.Get(len(t.x))
+	defer t.pool.Put(scratch)
 	if err := t.widen(ctx, t.near, directions, scratch); err != nil {
 		return err
 	}
@@ -197,7 +216,7 @@ func (p *Point) Verdict(ctx context.Context) (result.Point, error) {
 	if err != nil {
 		return verdict, err
 	}
-	verdict.Constrained = slices.ContainsFunc(p.seats, func(s *seat) bool { return s.Role == game.Multiplier })
+	verdict.Constrained = p.constrained()
 	verdict.Proved = !slices.ContainsFunc(p.seats, func(s *seat) bool {
 		reply := p.replies[s]
 		return s.Role == game.Learning && (!p.in.Convex(ctx, s.Player) || reply != nil && !reply.Settled)
@@ -213,7 +232,7 @@ func (p *Point) describe(g gainer) *result.Deviation {
 	reply := p.replies[g.seat]
 	d := &result.Deviation{Player: g.MemberName(g.member), Gain: reply.Gains()[g.member]}
 	from, to := g.Span(g.member)
-	point := reply.Point[from:to]
+	point := slices.Clone(reply.Point[from:to])
 	for _, r := range p.in.Regions {
 		if r.Player != g.Player {
 			continue

@@ -96,16 +96,14 @@ func brief(v result.Value, most int) string {
 	if len(v.Data) <= most {
 		return Abridged(v, summaryDigits, 2*most)
 	}
-	text, highest := Number(slices.Min(v.Data), summaryDigits), Number(slices.Max(v.Data), summaryDigits)
-	if text == highest {
-		text = "all " + text
-	} else {
-		text += " to " + highest
+	lowest, highest := Number(slices.Min(v.Data), summaryDigits), Number(slices.Max(v.Data), summaryDigits)
+	switch {
+	case v.Bound:
+		return "all ≤ " + highest
+	case lowest == highest:
+		return "all " + highest
 	}
-	if v.Bound {
-		return "≤ " + text
-	}
-	return text
+	return lowest + " to " + highest
 }
 
 func (e *encoder) verdict(v result.Point) {

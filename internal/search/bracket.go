@@ -12,22 +12,27 @@ const firstStep = 1e-3
 // so far is kept apart, and the minimum lies between that and limit.
 type line struct {
 	slope, limit float64
-	closed       bool  // limit has been tried, and is not merely the set's bound
-	advances     uint8 // steps taken without closing
-	done         bool
+	progress
+}
+
+type progress struct {
+	closed   bool  // limit has been tried, and is not merely the set's bound
+	advances uint8 // steps taken without closing
+	done     bool
 }
 
 // bracket minimises for members of one number each: by secants where they help,
 // and else by halving the bracket, or lengthening the step until there is one.
 func (s *searcher) bracket(b best) error {
-	lines := make([]line, s.Members)
-	for m := range lines {
-		l, x := &lines[m], b.point[m]
-		l.slope = s.gradient[m]
-		l.limit = clip(math.Copysign(Horizon, -l.slope), s.lo.At(m), s.hi.At(m))
-		s.stride(l, b, m, firstStep*s.Scale(m, x))
+	// The lines are stored by field, so that the pool can supply most of them.
+	slopes, limits, states := s.pool.Get(s.Members), s.pool.Get(s.Members), make([]progress, s.Members)
+	defer s.pool.Put(slopes, limits)
+	for m, slope := range s.gradient {
+		l := line{slope: slope, limit: clip(math.Copysign(Horizon, -slope), s.lo.At(m), s.hi.At(m))}
+		s.stride(&l, b, m, firstStep*s.Scale(m, b.point[m]))
+		slopes[m], limits[m], states[m] = l.slope, l.limit, l.progress
 	}
-	for spent := 0; slices.ContainsFunc(lines, func(l line) bool { return !l.done }); spent++ {
+	for spent := 0; slices.ContainsFunc(states, func(p progress) bool { return !p.done }); spent++ {
 		if spent == s.effort {
 			s.settled = false
 			break
@@ -35,9 +40,11 @@ func (s *searcher) bracket(b best) error {
 		if err := s.evaluate(); err != nil {
 			return err
 		}
-		for m := range lines {
-			if l := &lines[m]; !l.done {
-				s.stride(l, b, m, s.narrow(l, b, m))
+		for m, state := range states {
+			if !state.done {
+				l := line{slopes[m], limits[m], state}
+				s.stride(&l, b, m, s.narrow(&l, b, m))
+				slopes[m], limits[m], states[m] = l.slope, l.limit, l.progress
 			}
 		}
 	}

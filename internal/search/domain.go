@@ -17,6 +17,7 @@ type Domain struct {
 	// Order gives each packed entry's place among the player's entries of the
 	// joint action. It is nil if the two orders agree.
 	Order  []int
+	pool   *Pool
 	lo, hi game.Values
 	spans  []span
 	first  []int // each member's first span; nil if every member is one number of a box
@@ -28,9 +29,10 @@ type span struct {
 }
 
 // NewDomain returns the domain of the player whose variables have these regions.
-func NewDomain(regions []game.Region) *Domain {
+// Its searches take their vectors from the pool.
+func NewDomain(regions []game.Region, pool *Pool) *Domain {
 	r := regions[0]
-	d := &Domain{Members: r.Player.Members(), Len: r.Var.Size(), lo: r.Lo, hi: r.Hi}
+	d := &Domain{Members: r.Player.Members(), Len: r.Var.Size(), pool: pool, lo: r.Lo, hi: r.Hi}
 	if len(regions) == 1 && !r.Ragged && r.Set.Kind == game.Box && d.Len == d.Members {
 		d.spans = []span{{game.Box, 0, d.Len}}
 		return d
@@ -193,7 +195,7 @@ func (d *Domain) Centre(gradient, x []float64) {
 
 // Linear minimises each member's ⟨c, p⟩ in closed form, and measures gains from x.
 func (d *Domain) Linear(c, x []float64) *Minimum {
-	best := &Minimum{Point: make([]float64, d.Len), Gain: make([]float64, d.Members), Settled: true}
+	best := &Minimum{Point: d.pool.Get(d.Len), Gain: d.pool.Get(d.Members), Settled: true}
 	for m := range d.Members {
 		best.Gain[m] = d.linearGain(m, c, x, best.Point)
 		from, to := d.Span(m)

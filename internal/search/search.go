@@ -54,6 +54,9 @@ func (b *Minimum) Gains() []float64 {
 	return gains
 }
 
+// Release ends the use of b, whose vectors go back to the pool.
+func (b *Minimum) Release(pool *Pool) { pool.Put(b.Point, b.Gain, b.Loss) }
+
 func (b *Minimum) markUnbounded(m int) {
 	if b.unbounded == nil {
 		b.unbounded = make([]bool, len(b.Gain))
@@ -82,12 +85,13 @@ func Minimise(problem Problem, x []float64) (*Minimum, error) {
 	d := problem.Domain
 	s := &searcher{
 		Problem: problem, rng: rand.New(rand.NewPCG(1, 2)), settled: true,
-		trial: slices.Clone(x), loss: make([]float64, d.Members), gradient: make([]float64, d.Len),
+		trial: d.pool.Clone(x), loss: d.pool.Get(d.Members), gradient: d.pool.Get(d.Len),
 	}
+	defer d.pool.Put(s.trial, s.loss, s.gradient)
 	if err := s.evaluate(); err != nil {
 		return nil, err
 	}
-	s.initial = slices.Clone(s.loss)
+	s.initial = d.pool.Clone(s.loss)
 	plan := s.plan()
 	found, err := s.descend()
 	for k := 0; err == nil && k < plan.starts; k++ {
@@ -107,7 +111,7 @@ func (s *searcher) evaluate() error {
 
 // here returns a copy of the point last evaluated.
 func (s *searcher) here() best {
-	b := best{slices.Clone(s.trial), slices.Clone(s.loss)}
+	b := best{s.pool.Clone(s.trial), s.pool.Clone(s.loss)}
 	for m, loss := range b.loss {
 		if math.IsNaN(loss) {
 			b.loss[m] = math.Inf(1)

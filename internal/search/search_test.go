@@ -15,7 +15,7 @@ var inf = math.Inf(1)
 
 // domainOf returns the domain of one member with one block.
 func domainOf(kind game.SetKind, n int, lo, hi float64) *Domain {
-	d := &Domain{Members: 1, Len: n, lo: game.Values{lo}, hi: game.Values{hi}, spans: []span{{kind, 0, n}}}
+	d := &Domain{Members: 1, Len: n, pool: &Pool{}, lo: game.Values{lo}, hi: game.Values{hi}, spans: []span{{kind, 0, n}}}
 	if n > 1 || kind != game.Box {
 		d.first = []int{0, 1}
 	}

@@ -11,7 +11,8 @@ import (
 // whose minimum it could not certify.
 func (s *searcher) spectral(b best, members []int) (pending []int, err error) {
 	const iterations = 40
-	gradient, steps := slices.Clone(s.gradient), make([]float64, s.Members)
+	gradient, steps := s.pool.Clone(s.gradient), s.pool.Get(s.Members)
+	defer s.pool.Put(gradient, steps)
 	for _, m := range members {
 		steps[m] = s.firstLength(m, b.point, gradient)
 	}

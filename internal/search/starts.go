@@ -51,11 +51,13 @@ func (s *searcher) restart(found best, x []float64, k int, p plan) error {
 		s.offerAll(start, best{s.trial, s.loss})
 	}
 	copy(s.trial, start.point)
+	s.pool.Put(start.point, start.loss)
 	if err := s.evaluate(); err != nil {
 		return err
 	}
 	local, err := s.descend()
 	s.offerAll(found, local)
+	s.pool.Put(local.point, local.loss)
 	return err
 }
 
