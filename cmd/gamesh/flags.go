@@ -2,13 +2,12 @@ package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"os"
 	"strconv"
 	"strings"
-
-	"github.com/spf13/pflag"
 
 	"github.com/gamesh/gamesh/lang"
 )
@@ -16,19 +15,26 @@ import (
 const usage = `gamesh: learning in continuous games
 
 Usage:
-  gamesh                   open the prompt; type help there for the language
-  gamesh a.game            run a script (- or a pipe: standard input)
-  gamesh -e 'TEXT'         run the text, after the script if there is one
-  gamesh --example NAME    run a built-in game
+  gamesh                 open the prompt; type help there for the language
+  gamesh a.game          run a script (- or a pipe: standard input)
 
 Flags, before or after the script:
+  -e TEXT                run the text, after the script if any; repeat for more lines
+  -i                     open the prompt afterwards
+  --set NAME=VALUE       override a param, as in --set a=20; repeat for more
+  --json                 write one JSON object a line
+  --shard K/N            run only share K of N of every sweep's rows
+  --examples             list the built-in games
+  --example NAME         run one
+  --show-example NAME    print one
+  --version, --help
 `
 
 // config is what the command line asks for.
 type config struct {
 	reply       string // if set, all there is to do is to print it
 	file        string
-	text        *string // of -e
+	text        string // of -e
 	overrides   []override
 	shard       lang.Shard
 	json        bool
@@ -37,46 +43,57 @@ type config struct {
 
 type override struct{ name, value string }
 
-// parseFlags returns an error only for bad usage.
+// parseFlags returns an error only for bad usage. (Package pflag would take the
+// flags in any place, but it imports net, and so links the binary dynamically.)
 func parseFlags(args []string) (c config, err error) {
-	flags := pflag.NewFlagSet("gamesh", pflag.ContinueOnError)
+	flags := c.flagSet()
+	var files []string
+	for {
+		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+			return config{reply: usage}, nil
+		} else if err != nil {
+			return c, err
+		}
+		if flags.NArg() == 0 {
+			break
+		}
+		files, args = append(files, flags.Arg(0)), flags.Args()[1:]
+	}
+	if c.reply == "" {
+		err = c.chooseInput(files)
+	}
+	return c, err
+}
+
+// flagSet returns the flags that fill in c. They are described in usage.
+func (c *config) flagSet() *flag.FlagSet {
+	flags := flag.NewFlagSet("gamesh", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	flags.SortFlags = false
-	lines := flags.StringArrayP("eval", "e", nil, "run `TEXT`; repeat it for more lines")
-	flags.BoolVarP(&c.interactive, "interactive", "i", false, "open the prompt afterwards")
-	flags.Func("set", "override a param, as in --set a=20; repeat it for more (`NAME=VALUE`)", c.addOverride)
-	flags.BoolVar(&c.json, "json", false, "write one JSON object a line")
-	flags.Func("shard", "run only share `K/N` of every sweep's rows", c.setShard)
-	list := flags.Bool("examples", false, "list the built-in games")
-	flags.Func("example", "run the built-in game `NAME`", func(name string) error {
+	flags.BoolVar(&c.interactive, "i", false, "")
+	flags.BoolVar(&c.json, "json", false, "")
+	flags.Func("set", "", c.addOverride)
+	flags.Func("shard", "", c.setShard)
+	flags.Func("e", "", func(line string) error {
+		c.text += line + "\n"
+		return nil
+	})
+	flags.Func("example", "", func(name string) error {
 		example, err := findExample(name)
 		c.file = example.Path
 		return err
 	})
-	flags.Func("show-example", "print the built-in game `NAME`", func(name string) error {
+	flags.Func("show-example", "", func(name string) error {
 		example, err := findExample(name)
 		c.reply = example.Text
 		return err
 	})
-	showVersion := flags.Bool("version", false, "print the version")
-	help := flags.BoolP("help", "h", false, "print this")
-	if err := flags.Parse(args); err != nil {
-		return c, err
+	for name, reply := range map[string]func() string{"examples": listExamples, "version": version} {
+		flags.BoolFunc(name, "", func(string) error {
+			c.reply = reply()
+			return nil
+		})
 	}
-	if *lines != nil {
-		c.text = new(strings.Join(*lines, "\n"))
-	}
-	switch {
-	case *help:
-		c.reply = usage + flags.FlagUsages()
-	case *showVersion:
-		c.reply = version()
-	case *list:
-		c.reply = listExamples()
-	case c.reply == "":
-		err = c.chooseInput(flags.Args())
-	}
-	return c, err
+	return flags
 }
 
 func (c *config) chooseInput(files []string) error {
@@ -87,7 +104,7 @@ func (c *config) chooseInput(files []string) error {
 		c.file = file
 	}
 	switch {
-	case c.file != "" || c.text != nil:
+	case c.file != "" || c.text != "":
 	case !c.interactive && !isTerminal(os.Stdin):
 		c.file = "-"
 	case c.overrides != nil:

@@ -73,10 +73,10 @@ func runScripts(in *lang.Interpreter, c config) error {
 			return err
 		}
 	}
-	if c.text == nil {
+	if c.text == "" {
 		return nil
 	}
-	return runText(in, "-e", *c.text)
+	return runText(in, "-e", c.text)
 }
 
 // runFile also takes standard input and pipes, which a script's include refuses.

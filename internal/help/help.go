@@ -118,7 +118,7 @@ func overview() string {
 	for _, g := range groups {
 		lines = append(lines, wrap(fmt.Sprintf("%-12s", g), strings.Join(Names(g), " ")))
 	}
-	return strings.Join(lines, "\n") + "\n\nhelp NAME explains one, with an example. help learners, help sets and so on describe a group."
+	return strings.Join(lines, "\n") + "\n\nhelp NAME explains one, with an example; help learners describes a whole group."
 }
 
 func list(g Group) string {
