@@ -105,7 +105,7 @@ func (m *Machine) run(ctx context.Context, stages []plan.Stage, mayTear bool) er
 		case s.Rows != nil:
 			m.rowsStage(s.Rows).run()
 		case s.Foreign:
-			runAlone(ctx, m.foreign, s)
+			runAlone(ctx, m.foreign, s, false)
 		default:
 			m.team.run(ctx, s)
 		}
@@ -126,11 +126,14 @@ func (m *Machine) rowsStage(r *plan.Rows) *rowsStage {
 	return m.rows[r]
 }
 
-func runAlone(ctx context.Context, r loop.Runner, s *plan.Stage) {
+func runAlone(ctx context.Context, r loop.Runner, s *plan.Stage, backwards bool) {
 	if s.Chunks == 0 {
 		r.Run(s.Routine, 0, 1)
 	}
 	for chunk := range s.Chunks {
+		if backwards {
+			chunk = s.Chunks - 1 - chunk
+		}
 		runChunk(ctx, r, s, chunk)
 	}
 }

@@ -18,14 +18,15 @@ import (
 // a member that gets no processor delays nobody. Helpers spin between stages,
 // which come microseconds apart, and exit when none has come for a while.
 type team struct {
-	executor loop.Executor
-	memory   *loop.Memory
-	runners  []loop.Runner // one a member; the caller is member 0
-	members  []member
-	serial   bool
-	turn     uint64    // counts the stages shared so far
-	restEnds time.Time // the machine is busy: work alone until then
-	resting  bool
+	executor  loop.Executor
+	memory    *loop.Memory
+	runners   []loop.Runner // one a member; the caller is member 0
+	members   []member
+	serial    bool
+	turn      uint64    // counts the stages shared so far
+	restEnds  time.Time // the machine is busy: work alone until then
+	resting   bool
+	backwards bool
 
 	_    cpu.CacheLinePad
 	task atomic.Pointer[task]
@@ -34,9 +35,10 @@ type team struct {
 
 // task is one run of a stage.
 type task struct {
-	ctx   context.Context
-	stage *plan.Stage
-	turn  uint64
+	ctx       context.Context
+	stage     *plan.Stage
+	turn      uint64
+	backwards bool
 }
 
 type member struct {
@@ -69,12 +71,18 @@ func newTeam(p *Program, memory *loop.Memory) *team {
 }
 
 func (t *team) run(ctx context.Context, s *plan.Stage) {
-	if s.Chunks == 0 || s.Chunks > chunkMask || !t.ready() {
-		runAlone(ctx, t.runners[0], s)
+	if s.Chunks == 0 {
+		t.runners[0].Run(s.Routine, 0, 1)
+		return
+	}
+	// Each stage starts where the last one ended, on what is still in cache.
+	t.backwards = t.backwards != (s.Chunks > 2)
+	if s.Chunks > chunkMask || !t.ready() {
+		runAlone(ctx, t.runners[0], s, t.backwards)
 		return
 	}
 	t.turn++
-	job := &task{ctx, s, t.turn & turnMask}
+	job := &task{ctx, s, t.turn & turnMask, t.backwards}
 	t.task.Store(job)
 	for k := 1; k < min(len(t.members), s.Chunks); k++ {
 		t.wake(k)
@@ -146,18 +154,34 @@ func spin(limit time.Duration, done func() bool) time.Duration {
 func (t *team) work(job *task, k int) int {
 	ran := 0
 	for step := range len(t.members) {
-		// Each turn starts where the last one ended, on what is still in cache.
-		fromEnd := (job.turn%2 == 0) == (step == 0)
 		for {
-			chunk, ok := t.claim(job, (k+step)%len(t.members), fromEnd)
+			chunk, ok := t.claim(job, (k+step)%len(t.members), job.backwards == (step == 0))
 			if !ok {
 				break
+			}
+			if ran == 0 {
+				t.fetch(job.stage.Gathered)
 			}
 			runChunk(job.ctx, t.runners[k], job.stage, chunk)
 			ran++
 		}
 	}
 	return ran
+}
+
+// fetch reads through small buffers that other cores have just written. In order,
+// their cache lines arrive many times faster than a gather would ask for them.
+func (t *team) fetch(buffers []int) {
+	const largestCached = 1 << 16
+	for _, number := range buffers {
+		if b := t.memory.Buffers[number]; len(b) <= largestCached {
+			sum := 0.0
+			for k := 0; k < len(b); k += loop.Width {
+				sum += b[k]
+			}
+			runtime.KeepAlive(sum)
+		}
+	}
 }
 
 // claim takes one chunk from an end of a member's share.

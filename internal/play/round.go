@@ -166,6 +166,7 @@ func (d *draft) finish(hazards []*ir.Node) *round {
 		s := d.declared[v]
 		d.states = append(d.states, state{v, s.axes, supply(atStart(s.first)), supply(s.next)})
 	}
+	d.carryAggregates()
 	for _, s := range d.plan.seats {
 		if s.step != nil {
 			d.seats[s.player].step = supply(s.step)

@@ -33,6 +33,7 @@ type emitter struct {
 	done   map[string]int
 	// irregular holds the buffers read at other places than the reader's own.
 	irregular map[int]bool
+	gathered  []int // those of them that change, and are read through an index list
 }
 
 func (p *planner) emit(g *group, w window) *emitter {
@@ -191,6 +192,9 @@ func (e *emitter) compute(v *value, at []coord) int {
 	case v.kind == gather:
 		source := e.arrayOf(v.source)
 		e.irregular[source.buffer] = true
+		if v.source.varying && v.size() >= v.source.size() && !slices.Contains(e.gathered, source.buffer) {
+			e.gathered = append(e.gathered, source.buffer)
+		}
 		limit := extent(v.source.shape, v.source.lane) - 1
 		return e.instr(loop.Instr{Op: loop.OpGather, Args: e.args(v, at), Addr: e.address(source, nil), Limit: limit})
 	case v.kind == fold:

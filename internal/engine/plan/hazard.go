@@ -14,6 +14,7 @@ type survey struct {
 	// reads and writes give, for each buffer, the stride with which the group
 	// goes through it along its cut axis, or 0 if chunks may overlap there.
 	reads, writes map[int]int
+	gathered      []int // buffers
 }
 
 func (p *planner) survey(g *group) *survey {
@@ -32,6 +33,7 @@ func (p *planner) survey(g *group) *survey {
 	cut, _ := g.cutAxis()
 	e := p.emit(g, window{nest: g.nest, cut: cut, chunk: 1, jam: 1})
 	s.kernel, s.cost = e.kernel, e.kernel.Cost()
+	s.gathered = e.gathered
 	note := func(strides map[int]int, a loop.Addr, regular bool) {
 		if before, seen := strides[a.Buffer]; !regular || seen && before != a.Pass {
 			a.Pass = 0

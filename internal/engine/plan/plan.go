@@ -55,6 +55,8 @@ type Stage struct {
 	// but the last, and Last for the last, which may be shorter.
 	Chunks int
 	Last   int
+	// Gathered lists the changing buffers that the chunks read all over.
+	Gathered []int
 	// Foreign marks routines that only Go can run, on the caller's goroutine.
 	Foreign bool
 	Rows    *Rows

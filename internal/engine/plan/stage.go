@@ -98,8 +98,8 @@ func (p *planner) chunkSize(run []*group) int {
 		for _, j := range g.jobs {
 			if entries := j.target.size(); j.foldsAlong(cut) && entries > loop.Width {
 				// Each chunk has its own copy of the result, to clear and to add up.
-				const rowsPerCopy, mostCopied = 96, 1 << 22
-				most = min(most, float64(length)/rowsPerCopy, max(16, mostCopied/float64(entries)))
+				const leastRows, rowsPerCopy, mostCopied = 96, 240, 1 << 22
+				most = min(most, float64(length)/leastRows, max(2, float64(length)/rowsPerCopy), max(16, mostCopied/float64(entries)))
 			}
 		}
 	}
@@ -121,6 +121,7 @@ func (p *planner) cut(run []*group, size int) (Stage, loop.Routine) {
 	_, length := run[0].cutAxis()
 	chunks := (length + size - 1) / size
 	var main, last, combine loop.Routine
+	var gathered []int
 	for _, g := range run {
 		cut, _ := g.cutAxis()
 		for _, j := range g.jobs {
@@ -129,33 +130,45 @@ func (p *planner) cut(run []*group, size int) (Stage, loop.Routine) {
 			}
 			total, span := p.arrayOf(j.target), extent(j.target.shape, j.target.lane)
 			j.into = &array{buffer: p.newBuffer(ir.Size([]int{chunks, span})), strides: total.strides}
-			combine = append(combine, fill(total, span, j.target.op), &loop.Kernel{
-				Loops: []int{chunks}, Lanes: span,
-				Code: []loop.Instr{{Op: ir.OpLoad, Addr: loop.Addr{Buffer: j.into.buffer, Loops: []int{span}, Lane: 1}}},
-				Stores: []loop.Store{{
-					Addr: loop.Addr{Buffer: total.buffer, Base: total.base, Loops: []int{0}, Lane: 1}, Op: j.target.op, Accumulate: true,
-				}},
-			})
+			combine = append(combine, combineChunks(j.target.op, total, j.into, span, chunks)...)
 		}
+		gathered = append(gathered, p.survey(g).gathered...)
 		main = append(main, p.kernels(g, size, size)...)
 		if length%size != 0 {
 			last = append(last, p.kernels(g, size, length%size)...)
 		}
 	}
-	stage := Stage{Routine: p.routine(main), Chunks: chunks, Foreign: run[0].foreign}
+	stage := Stage{Routine: p.routine(main), Chunks: chunks, Gathered: gathered, Foreign: run[0].foreign}
 	if stage.Last = stage.Routine; last != nil {
 		stage.Last = p.routine(last)
 	}
 	return stage, combine
 }
 
-// fill returns a kernel that sets a span of entries to op's identity.
-func fill(a *array, span int, op ir.Op) *loop.Kernel {
-	return &loop.Kernel{
-		Lanes:  span,
-		Code:   []loop.Instr{{Op: ir.OpConst, Value: op.Identity()}},
-		Stores: []loop.Store{{Addr: loop.Addr{Buffer: a.buffer, Base: a.base, Lane: 1}}},
+// combineChunks returns kernels that fold the chunks' results into the total,
+// several at a time.
+func combineChunks(op ir.Op, total, partial *array, span, chunks int) loop.Routine {
+	const together = 32
+	var kernels loop.Routine
+	for first := 0; first < chunks; {
+		// The first kernel takes the odd ones, so that the rest make an even loop.
+		n, repeats := (chunks-1)%together+1, 1
+		if first > 0 {
+			n, repeats = together, (chunks-first)/together
+		}
+		k := &loop.Kernel{Loops: []int{repeats}, Lanes: span}
+		for c := range n {
+			from := loop.Addr{Buffer: partial.buffer, Base: (first + c) * span, Loops: []int{n * span}, Lane: 1}
+			k.Code = append(k.Code, loop.Instr{Op: ir.OpLoad, Addr: from})
+		}
+		for c := range n - 1 {
+			k.Code = append(k.Code, loop.Instr{Op: op, Args: []int{2 * c, 2*c + 1}})
+		}
+		to := loop.Addr{Buffer: total.buffer, Base: total.base, Loops: []int{0}, Lane: 1}
+		k.Stores = []loop.Store{{Addr: to, Value: len(k.Code) - 1, Op: op, Accumulate: first > 0}}
+		kernels, first = append(kernels, k), first+n*repeats
 	}
+	return kernels
 }
 
 // kernels emits a group: all of it if chunk is 0, or else that many positions of
