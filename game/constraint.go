@@ -83,16 +83,22 @@ func (g *Game) Constrain(m *Player) {
 		charge = gr.Add(charge, gr.Sum(term, s.Axes...))
 		m.Loss = gr.Sub(m.Loss, s.PerMember(ir.OpAdd, term))
 	}
-	appears := map[*ir.Var]bool{}
-	for _, v := range ir.Inputs(c.Value, c.Lo, c.Hi) {
-		appears[v] = true
-	}
+	appears := inputSet(c.Value, c.Lo, c.Hi)
 	for _, p := range g.Players {
 		if p.Role == Learning && p.Loss != nil && slices.ContainsFunc(p.Variables, func(v *Variable) bool { return appears[v.Var] }) {
 			p.Loss = gr.Add(p.Loss, charge)
 		}
 	}
 	g.Players = append(g.Players, m)
+}
+
+// inputSet returns the variables that the roots read.
+func inputSet(roots ...*ir.Node) map[*ir.Var]bool {
+	set := map[*ir.Var]bool{}
+	for _, v := range ir.Inputs(roots...) {
+		set[v] = true
+	}
+	return set
 }
 
 // Price returns the price that users see of a multiplier's constraint.

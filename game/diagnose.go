@@ -43,10 +43,25 @@ func (in *Instance) Diagnose(ctx context.Context, x []float64, when string) (*Fa
 		fault.Message = fmt.Sprintf("the %s of %s is undefined %s, at %s: %s", what, p.MemberName(member), when, d.point(p, member), fault.Message)
 		if fault.Domain && d.onBound() {
 			fault.Hint = "play has reached a bound of the set: try a tighter set, a smaller eta, or solve"
+		} else if fault.Domain {
+			fault.Hint = "a loss must be defined throughout the sets: try a tighter set"
 		}
 		return fault, nil
 	}
 	return nil, nil
+}
+
+// Singular reports whether some sub-expression that can be undefined reads v.
+func (g *Game) Singular(v *Variable) bool {
+	type key struct{}
+	read, _ := Cached(g, key{}, func() (map[*ir.Var]bool, error) {
+		var operands []*ir.Node
+		for _, s := range g.Sites {
+			operands = append(operands, s.Args...)
+		}
+		return inputSet(operands...), nil
+	})
+	return read[v.Var]
 }
 
 // MemberName returns what a script calls one member, counted from 0.

@@ -124,7 +124,9 @@ func (b *Builder) descent(eta *ir.Node, y Vector) Vector {
 	})
 }
 
+// require adds a check, by default at the place where the learner was chosen.
 func (b *Builder) require(c Check) {
+	c.Pos = cmp.Or(c.Pos, b.choice.Pos)
 	if !c.Holds.Is(1) && !slices.Contains(b.checks, c) {
 		b.checks = append(b.checks, c)
 	}

@@ -15,6 +15,9 @@ type logState struct {
 	k int
 }
 
+// leastExponent gives a weight of about 1e-280, which rescaling leaves above 0.
+const leastExponent = -645
+
 // entropicStep returns z·exp(y), rescaled to the total of variable k.
 func (b *Builder) entropicStep(k int, z, y *ir.Node) *ir.Node {
 	g, s := b.Graph, b.Spaces[k]
@@ -25,7 +28,12 @@ func (b *Builder) entropicStep(k int, z, y *ir.Node) *ir.Node {
 	} else {
 		l = logits{z, step, against}
 	}
-	weight := g.Apply(ir.OpExp, b.belowPeak(k, l))
+	exponent := b.belowPeak(k, l)
+	if b.game.Singular(s.Variable) {
+		// The true weight is positive, and a loss such as x·log(x) relies on it.
+		exponent = g.Apply(ir.OpUpper, g.Const(leastExponent), exponent)
+	}
+	weight := g.Apply(ir.OpExp, exponent)
 	x := g.Mul(weight, g.Mul(s.Set.Total, s.FromBlocks(g.Recip(s.PerBlock(ir.OpAdd, weight)))))
 	b.logits[x] = l
 	return x
@@ -82,7 +90,7 @@ func (b *Builder) logOf(k int, x *ir.Node) *ir.Node {
 	if x == b.Start[k] {
 		least := s.PerMember(ir.OpMin, g.Select(filled, x, g.Const(1)))
 		b.require(Check{
-			Holds: g.Less(g.Const(0), least), Value: least,
+			Holds: g.Less(g.Const(0), least), Value: least, Pos: s.StartPos,
 			Message: "the start of %s has an entry of %s, which an entropic learner could never move",
 			Hint:    `start inside the simplex, or give the learner geometry = "euclid"`,
 		})

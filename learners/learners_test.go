@@ -128,6 +128,17 @@ func TestAnUnderflowedWeightComesBack(t *testing.T) {
 	}
 }
 
+func TestAWeightUnderALogarithmStaysPositive(t *testing.T) {
+	d := gametest.New()
+	s := d.Player("x", d.Sized(game.Simplex, 1), 2)
+	d.Game.Sites = []game.Site{{Op: ir.OpXlogx, Args: []*ir.Node{s.Action()}}}
+	learner := gametest.Must(seat(t, d, choose(t, "mwu", learners.Options{Eta: d.Const(1)})))(t)
+	if x := feed(t, learner, []float64{5000, 0}); !(0 < x[0] && x[0] < 1e-250) {
+		t.Errorf("played %v", x)
+	}
+	gametest.Near(t, "after the same loss for both", feed(t, learner, []float64{0, 5000}), []float64{0.5, 0.5}, 1e-15)
+}
+
 func TestAConstantInThePayoffsChangesNothing(t *testing.T) {
 	for _, name := range []string{"optda", "dsoptmd", "omwu", "hedge"} {
 		var last [2][]float64

@@ -42,6 +42,7 @@ type Memory struct {
 	Inputs          []Inputs // for each of Spaces
 	Start, Gradient Vector
 
+	game     *game.Game
 	states   []*State
 	byValue  map[*ir.Node]*State
 	logs     map[*State]logState
@@ -54,7 +55,7 @@ type Memory struct {
 // NewMemory returns an empty memory for a player.
 func NewMemory(g *game.Game, p *game.Player) *Memory {
 	m := &Memory{
-		Graph: g.Graph, Player: p, Spaces: g.Spaces(p), Round: g.Graph.Input(g.Round),
+		game: g, Graph: g.Graph, Player: p, Spaces: g.Spaces(p), Round: g.Graph.Input(g.Round),
 		byValue: map[*ir.Node]*State{}, logs: map[*State]logState{}, logits: map[*ir.Node]logits{},
 		inside: map[*ir.Node]bool{}, steps: map[*ir.Node]bool{}, baseline: map[int]*State{},
 	}
@@ -166,6 +167,7 @@ type Check struct {
 	Holds, Value *ir.Node // formulas of Member
 	// Message is a format that takes the member's name and then the value.
 	Message, Hint string
+	Pos           result.Position
 }
 
 // Learn writes a learner into the memory.

@@ -14,7 +14,6 @@ import (
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/learners"
-	"github.com/gamesh/gamesh/result"
 )
 
 // Plan is a game with a learner for each player. It keeps what it compiles, none
@@ -42,15 +41,9 @@ type seat struct {
 	action learners.Vector
 	step   *ir.Node // of Member; NaN for a member whose learner has none, and nil if none has
 	inside bool     // the action is in its set by construction
-	checks []check
+	checks []learners.Check
 	// level stands for each variable's start, when that is one number throughout.
 	level []*ir.Var
-}
-
-// check is a learner's check, with the place where the learner was chosen.
-type check struct {
-	learners.Check
-	pos result.Position
 }
 
 // NewPlan writes out the learners. Among a player's choices the later wins, and
@@ -122,7 +115,7 @@ func (s *seat) learn(choices []learners.Choice) error {
 		}
 		for _, need := range policy.Checks {
 			need.Holds = g.Or(g.Not(chosen), need.Holds)
-			s.checks = append(s.checks, check{need, c.Pos})
+			s.checks = append(s.checks, need)
 		}
 		s.inside = s.inside && policy.Inside
 	}

@@ -175,7 +175,7 @@ func (plan *Plan) verify(ctx context.Context, e *ir.Evaluator, when string) erro
 				return err
 			}
 			message := fmt.Sprintf(c.Message, s.player.MemberName(member), game.Number(values[member]))
-			return &result.Error{Pos: c.pos, Message: message + when, Hint: c.Hint}
+			return &result.Error{Pos: c.Pos, Message: message + when, Hint: c.Hint}
 		}
 	}
 	return nil
