@@ -35,9 +35,12 @@ func (s *Stats) advise(ctx context.Context, r *result.Run) ([]string, error) {
 	reasons := map[result.Status][]func() string{
 		result.Converged:  {a.startedThere, a.unboundedGap},
 		result.Stationary: {a.localMinimum},
-		result.Unfinished: {a.varies, a.noise, a.noMinimum, a.nearlyThere, a.shortSteps, a.moreRounds, a.tooEarly, a.plainLearner, a.longSteps, a.noProgress},
-		result.Cycling:    {a.varies, a.plainLearner, a.longSteps, a.unstable},
-		result.Diverged:   {a.plainLearner, a.longSteps, a.runsAway},
+		result.Unfinished: {
+			a.varies, a.noise, a.noMinimum, a.nearlyThere, a.kink, a.plainLearner, a.shortSteps, a.moreRounds,
+			a.tooEarly, a.longSteps, a.slowToShrink, a.noProgress,
+		},
+		result.Cycling:  {a.varies, a.kink, a.plainLearner, a.longSteps, a.slowToShrink, a.unstable},
+		result.Diverged: {a.plainLearner, a.longSteps, a.runsAway},
 	}[r.Status]
 	var advice []string
 	for _, reason := range reasons {
@@ -181,86 +184,25 @@ func spell(x float64, digits int) string {
 	return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(text)
 }
 
-// retuning is a better option for the learner of a player whose steps are far
-// shorter than its gradients allow.
-type retuning struct {
-	player, learner string
-	byTau           bool
-	step            float64
-}
-
-func (a adviser) retunings() []retuning {
-	const tooShort = 1e-2
-	var all []retuning
-	for k, s := range a.judge.seats {
-		choices, steps := a.run.Plan.Choices(s.Player), a.Players[k].Eta.Data
-		if s.Role != game.Learning || len(choices) != 1 || len(steps) == 0 {
-			continue
-		}
-		c, eta := choices[0], slices.Max(steps)
-		if good := a.goodStep(s, c.Options); eta < tooShort*good && finite(good) {
-			learner, _, _ := strings.Cut(c.Label, "(")
-			all = append(all, retuning{s.Name, learner, c.Eta == nil && heldByTau(c.Tau, eta), good})
+// swings reports whether play goes to and fro without closing in.
+func (a adviser) swings() bool {
+	const fewestCrossings = 3
+	samples := a.run.Samples()
+	for k := range a.run.Watched() {
+		if crossings(samples[len(samples)/2:], k) >= fewestCrossings {
+			return a.roundsNeeded() > mostRounds
 		}
 	}
-	return all
+	return false
 }
 
-// shortSteps suggests the first retuning, for all the players whom it suits.
-func (a adviser) shortSteps() string {
-	const alike, mostNames = 10, 4
-	all := a.retunings()
-	if len(all) == 0 {
+func (a adviser) kink() string {
+	k := slices.IndexFunc(a.judge.seats, func(s *seat) bool { return s.oracle != nil && s.oracle.kinked })
+	if k < 0 || !a.swings() {
 		return ""
 	}
-	first, step := all[0], all[0].step
-	var names []string
-	for _, r := range all {
-		if r.learner == first.learner && r.byTau == first.byTau && r.step < alike*first.step && first.step < alike*r.step {
-			names, step = append(names, r.player), min(step, r.step)
-		}
-	}
-	who, option := strings.Join(names[:min(len(names), mostNames)], ", "), "eta = "+spell(step, 1)
-	if len(names) > 1 && len(names) == len(a.Players) {
-		who = "all"
-	}
-	if first.byTau {
-		option = "tau = " + spell(1/(step*step), 1)
-	}
-	return fmt.Sprintf("The steps are far shorter than the gradients allow. Try `learn %s with %s(%s)`, or `solve`.", who, first.learner, option)
-}
-
-// heldByTau reports whether an adaptive step is still about 1/√τ.
-func heldByTau(tau *ir.Node, eta float64) bool {
-	if tau == nil {
-		return eta > 0.5
-	}
-	return tau.Op == ir.OpConst && eta*math.Sqrt(tau.Value) > 0.5
-}
-
-// goodStep returns a step size that is safe for the curvature which the probes
-// found, and moves no entry that is free to move by more than its scale.
-func (a adviser) goodStep(s *seat, options learners.Options) float64 {
-	const safety = 0.5
-	p, good := a.Last(), math.Inf(1)
-	for b := range s.All() {
-		for k := b.From; k < b.To; k++ {
-			at := s.offset + k
-			x, unit, slope := p.x[at], s.Scale(k, p.x[at]), p.near.size(at)
-			if x == b.Lo.At(k-b.From) && p.near.lo[at] > 0 || x == b.Hi.At(k-b.From) && p.near.hi[at] < 0 {
-				slope = 0
-			}
-			// Over a move of its own scale, the gradient changes by width/tol.
-			change := max(p.near.width(at)/p.tol, slope)
-			if options.Entropic(b.Kind) {
-				unit = 1
-			}
-			if step := safety * unit / change; step < good && unit > 0 {
-				good = step
-			}
-		}
-	}
-	return good
+	return fmt.Sprintf("The loss of %s has kinks, which learners hop across and seldom land on: go by the gap, not the residual. "+
+		"Try a smooth loss, such as with softplus or logsumexp.", a.judge.seats[k].Name)
 }
 
 func (a adviser) tooEarly() string {
@@ -284,10 +226,11 @@ func (a adviser) firstChoice(test func(learners.Choice) bool) (player string, ch
 
 func (a adviser) plainLearner() string {
 	player, c := a.firstChoice(func(c learners.Choice) bool { return slices.Contains([]string{"md", "da", "ftl", "rmplus"}, c.Name) })
-	if player == "" || len(a.judge.seats) == 1 && a.judge.seats[0].Member == nil {
+	alone := len(a.judge.seats) == 1 && a.judge.seats[0].Member == nil
+	if player == "" || alone || a.Run.Status != result.Diverged && !a.swings() {
 		return ""
 	}
-	return fmt.Sprintf("%s is not optimistic, so it may circle an equilibrium for ever, or spiral out. Try `learn all with optda`%s", c.Label, a.orSolve())
+	return fmt.Sprintf("%s is not optimistic, and may circle or spiral out. Try `learn all with optda`%s", c.Label, a.orSolve())
 }
 
 func (a adviser) longSteps() string {
@@ -299,15 +242,15 @@ func (a adviser) longSteps() string {
 	if c.Eta.Op == ir.OpConst {
 		smaller = "eta = " + spell(c.Eta.Value/2, 2)
 	}
-	return fmt.Sprintf("The steps of %s may be too long. Try %s, or leave eta out for the adaptive rule%s", player, smaller, a.orSolve())
+	return fmt.Sprintf("The steps of %s may be too long. Try %s, no eta (the adaptive rule)%s", player, smaller, a.orSolve())
 }
 
 func (a adviser) unstable() string {
-	return "Learning need not settle unless the game is monotone, which `check` tests. `solve` may still find an equilibrium."
+	return "Learning need not settle unless the game is monotone, which `check` tests. Try `solve`."
 }
 
 func (a adviser) noProgress() string {
-	return "The residual is not falling. Try more rounds, `check` to see whether learning should converge, or `solve`."
+	return "The residual is not falling. Try more rounds, or `solve`. `check` says if learning should work."
 }
 
 func (a adviser) runsAway() string {
@@ -323,10 +266,17 @@ func (a adviser) averageIsBetter() string {
 	return fmt.Sprintf("The average action is much nearer an equilibrium than the last: see `avg(%s)`.", a.Players[0].Last[0].Name)
 }
 
+// inexactRegret speaks up if all that is known of a regret is of no use.
 func (a adviser) inexactRegret() string {
-	unknown := slices.IndexFunc(a.Players, func(p result.Player) bool { return p.RegretKind == result.RegretUnknown })
-	if unknown < 0 || a.mode == RegretExact || a.run.Stopped() {
-		return ""
+	const remedy = " `set regret = \"exact\"` computes it."
+	for _, p := range a.Players {
+		switch {
+		case a.mode == RegretExact || a.run.Stopped():
+		case p.RegretKind == result.RegretUnknown:
+			return "The regret of " + p.Name + " has no cheap bound: its loss is not proved convex." + remedy
+		case p.RegretKind == result.RegretBound && slices.Contains(p.Regret.Data, math.Inf(1)):
+			return "The regret of " + p.Name + " has no cheap bound: its set is unbounded." + remedy
+		}
 	}
-	return fmt.Sprintf("The loss of %s is not proved convex, so no cheap bound on its regret holds. `set regret = \"exact\"` computes it.", a.Players[unknown].Name)
+	return ""
 }

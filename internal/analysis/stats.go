@@ -95,7 +95,9 @@ func (s *Stats) Summary(ctx context.Context) (*result.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Status = status
+	if r.Status = status; status == result.Cycling {
+		r.Rate = result.Rate{Law: result.Flat}
+	}
 	if r.Players, err = s.players(ctx); err != nil {
 		return nil, err
 	}

@@ -99,6 +99,10 @@ func TestStatusAndAdviceOfRuns(t *testing.T) {
 		{spiral + "learn all with ogd(eta = 0.1); run 10000", result.Diverged, "spiral"},
 		{spiral + "learn all with og(eta = 5); run 1e5", result.Diverged, "too long"},
 		{spiral + "learn all with ogd(eta = 0.1); run", result.Diverged, "spiral"},
+		{bilinear + "learn all with ogd(eta = 0.01); run 2000", unfinished, "not optimistic"},
+		{"player x in [-5, 5]; loss x = abs(x - 1); run 1e4", unfinished, "kinks"},
+		{"player x in [0, inf]; loss x = (x - 5)^2; set regret = \"bound\"; run", converged, "set is unbounded"},
+		{"player x in reals; loss x = -x^2; start x = 1; run 1000", unfinished, "tighter set"},
 		{"player x in reals; loss x = x; run 1000", unfinished, "tighter set"},
 		{"player x in [-2, 2]; loss x = (x^2 - 1)^2; run", stationary, "never left"},
 		{"player x in [-9, 9]; loss x = (x - sin(t))^2; run 10", unfinished, "changes every round"},
@@ -117,6 +121,7 @@ func TestFollowingTheAdviceConverges(t *testing.T) {
 		cournot + "run 500",
 		"player x in [-9, 9]; loss x = 1e-12*(x - 3)^2; run 100",
 		"player x in [-4, 8]; player y in [-4, 8]; loss x = 1e-4*x*y; loss y = -loss(x); run 1000",
+		"player x in [0, 1e-3]; loss x = 1e9*(x - 3e-4)^2; run 1000",
 		"player x in [0, 1e6]; loss x = (x - 3e5)^2; run 1000",
 		"player x in simplex(3); loss x = 1e-7*(x@[1, 2, 3]); run 1000",
 	} {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -70,7 +71,7 @@ func (p *page) statistics(v result.Point, more ...string) {
 		return
 	}
 	gap := "gap "
-	if !v.Proved && v.Gap > 0 && !math.IsInf(v.Gap, 1) {
+	if !v.Proved && v.Status != result.Converged && v.Gap > 0 && !math.IsInf(v.Gap, 1) {
 		gap = "gap ≥ "
 	}
 	cells := []string{gap + Number(v.Gap, statisticDigits), "residual " + Number(v.Residual, statisticDigits)}
@@ -80,11 +81,17 @@ func (p *page) statistics(v result.Point, more ...string) {
 	p.linef("  %s", strings.Join(append(cells, more...), "   "))
 }
 
-// advice adds each sentence as a paragraph.
+var quotedCode = regexp.MustCompile("`[^`]*`")
+
+// advice adds each sentence as a paragraph. Code in backquotes stays on one line,
+// so that it can be copied.
 func (p *page) advice(sentences []string) {
+	const tie = "\u2800" // as wide as a space, but not one
+	draft := newPage(p.Style)
 	for _, sentence := range sentences {
-		p.paragraph("  ", safe(sentence))
+		draft.paragraph("  ", quotedCode.ReplaceAllStringFunc(safe(sentence), strings.NewReplacer(" ", tie).Replace))
 	}
+	p.buf.WriteString(strings.ReplaceAll(draft.buf.String(), tie, " "))
 }
 
 // brief returns a value in full if it has at most that many entries, and else
