@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/gamesh/gamesh/internal/engine"
 	"github.com/gamesh/gamesh/internal/figure"
@@ -68,51 +69,50 @@ func runScripts(in *lang.Interpreter, c config) error {
 			return err
 		}
 	}
-	if c.file != "" {
-		if err := runFile(in, c.file); err != nil {
-			return err
-		}
-	}
-	if c.text == "" {
-		return nil
-	}
-	return runText(in, "-e", c.text)
-}
-
-// runFile also takes standard input and pipes, which a script's include refuses.
-func runFile(in *lang.Interpreter, path string) error {
-	name, stream := "<stdin>", os.Stdin
-	if path != "-" {
-		info, err := os.Stat(path)
-		if err != nil || info.Mode().IsRegular() || info.IsDir() {
-			return interruptibly(func(ctx context.Context) ([]result.Result, error) { return in.ExecFile(ctx, path) })
-		}
-		if stream, err = os.Open(path); err != nil {
-			return err
-		}
-		defer stream.Close() //nolint:errcheck // only read from
-		name = path
-	}
-	// One byte too many is enough for the parser to name the limit.
-	text, err := io.ReadAll(io.LimitReader(stream, int64(result.Limits{}.WithDefaults().ScriptBytes)+1))
+	name, piped, err := readPipe(c.file) // first, since a context could not stop it
 	if err != nil {
 		return err
 	}
-	return runText(in, name, string(text))
-}
-
-func runText(in *lang.Interpreter, name, text string) error {
-	return interruptibly(func(ctx context.Context) ([]result.Result, error) { return in.Exec(ctx, name, text) })
-}
-
-// interruptibly runs a script under a context that Ctrl-C cancels, as does the
-// signal that a job scheduler sends when time is up.
-func interruptibly(exec func(context.Context) ([]result.Result, error)) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A job scheduler sends SIGTERM when time is up, and finished rows are worth keeping.
+	ctx, stop := untilSignal(os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal is not held up
-	_, err := exec(ctx)
+	switch {
+	case name != "":
+		_, err = in.Exec(ctx, name, piped)
+	case c.file != "":
+		_, err = in.ExecFile(ctx, c.file)
+	}
+	if err == nil && c.text != "" {
+		_, err = in.Exec(ctx, "-e", c.text)
+	}
 	return err
+}
+
+// readPipe reads the script if path is standard input, a pipe or a device, which
+// the interpreter would refuse to open. Otherwise name is empty.
+func readPipe(path string) (name, text string, err error) {
+	name, stream := "<stdin>", os.Stdin
+	if path != "-" {
+		if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() || info.IsDir() {
+			return "", "", nil
+		}
+		if stream, err = os.Open(path); err != nil {
+			return "", "", err
+		}
+		defer func() { _ = stream.Close() }() // it was only read
+		name = path
+	}
+	// One byte too many is enough for the parser to name the limit.
+	bytes, err := io.ReadAll(io.LimitReader(stream, int64(result.Limits{}.WithDefaults().ScriptBytes)+1))
+	return name, string(bytes), err
+}
+
+// untilSignal returns a context that the signals cancel. A second later they have
+// their usual effect again; no sooner, since tools such as timeout send two at once.
+func untilSignal(signals ...os.Signal) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
+	return ctx, stop
 }
 
 func exitStatus(err error) int {

@@ -74,8 +74,11 @@ func (r *repl) run() (err error) {
 		case err != nil:
 			return err
 		}
-		if err = r.execute(entry, stmts); errors.Is(err, errExit) {
+		switch err = r.execute(entry, stmts); {
+		case errors.Is(err, errExit):
 			return nil
+		case errors.Is(err, context.Canceled) && !isTerminal(os.Stdin):
+			return err // nobody is there to say what comes next
 		}
 		r.out.finish(err)
 	}
@@ -113,6 +116,8 @@ func (r *repl) read(limits syntax.Limits) (entry string, stmts []syntax.Stmt, er
 var commands = []string{"example", "examples", "exit", "quit"}
 
 func (r *repl) execute(entry string, stmts []syntax.Stmt) error {
+	ctx, stop := untilSignal(os.Interrupt)
+	defer stop()
 	line, _, _ := strings.Cut(entry, "#")
 	words := strings.Fields(strings.Replace(line, "()", "", 1))
 	// A user's name shadows a command, as it does a built-in.
@@ -131,22 +136,23 @@ func (r *repl) execute(entry string, stmts []syntax.Stmt) error {
 		}
 		return r.out.say(example.Text)
 	case is("run", 3) && words[1] == "example" && stmts == nil:
-		return r.runExample(words[2])
+		return r.runExample(ctx, words[2])
 	}
 	r.exampleOnly = r.exampleOnly && !slices.ContainsFunc(stmts, defines)
-	return runText(r.in, replName, entry)
+	_, err := r.in.Exec(ctx, replName, entry)
+	return err
 }
 
 // runExample runs an example by itself, since its players would otherwise join
 // the user's. Its game stays for the user to explore, unless that would lose
 // definitions of their own.
-func (r *repl) runExample(name string) error {
+func (r *repl) runExample(ctx context.Context, name string) error {
 	example, err := findExample(name)
 	if err != nil {
 		return err
 	}
 	in := r.newInterpreter()
-	err = runFile(in, example.Path)
+	_, err = in.ExecFile(ctx, example.Path)
 	if r.exampleOnly || len(r.in.Names()) == 0 {
 		r.in, r.exampleOnly = in, true
 		return err

@@ -43,6 +43,7 @@ var seeAlso = map[string]string{
 	"arrays":    "[ [] : index array matrix vector",
 	"binders":   "in for",
 	"text":      "# comment",
+	"prompt":    "example examples exit quit repl",
 	"run":       "until",
 	"status":    "converged stationary unfinished cycling diverged failed",
 	"learn":     "with all",
