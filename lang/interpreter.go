@@ -72,8 +72,7 @@ func evalText(ctx context.Context, s *session.Session, expr string) (result.Valu
 		if err != nil {
 			return result.Value{}, err
 		}
-		v, err := s.Eval(ctx, e)
-		return own(v), err
+		return s.Eval(ctx, e)
 	})
 }
 

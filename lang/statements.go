@@ -61,7 +61,7 @@ func (in *Interpreter) execPrint(ctx context.Context, stmt *syntax.Print) (resul
 		if err != nil {
 			return nil, err
 		}
-		r.Labels, r.Values = append(r.Labels, e.Text()), append(r.Values, own(v))
+		r.Labels, r.Values = append(r.Labels, e.Text()), append(r.Values, v)
 	}
 	return r, nil
 }

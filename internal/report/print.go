@@ -8,12 +8,23 @@ import (
 	"github.com/gamesh/gamesh/result"
 )
 
-// The most that print shows of a vector, and of a matrix's rows and columns.
+// An array of up to printWhole entries is printed whole. Of a larger one, print
+// shows this many entries, or rows and columns.
 const (
-	printEntries = 20
-	printRows    = 20
-	printColumns = 10
+	printWhole   = 150
+	printEntries = 8
+	printRows    = 12
+	printColumns = 6
 )
+
+// printed returns how many positions along an axis of v to show, given how many
+// of a large array.
+func printed(v result.Value, abridged int) int {
+	if len(v.Data) <= printWhole {
+		return printWhole
+	}
+	return abridged
+}
 
 // BoundNote follows a value that is computed from a regret that is only a bound.
 const BoundNote = "(uses an upper bound on regret)"
@@ -43,9 +54,9 @@ func (p *page) sentence(r *result.Print) {
 			words[k] = safe(r.Labels[k])
 		case v.Bound && !isRegret(r.Labels[k]):
 			v.Bound = false
-			words[k] = Abridged(v, printDigits, printEntries) + " " + p.paint(faint, BoundNote)
+			words[k] = Abridged(v, printDigits, printed(v, printEntries)) + " " + p.paint(faint, BoundNote)
 		default:
-			words[k] = Abridged(v, printDigits, printEntries)
+			words[k] = Abridged(v, printDigits, printed(v, printEntries))
 		}
 	}
 	p.linef("%s", strings.Join(words, " "))
@@ -67,9 +78,9 @@ func (p *page) value(label string, v result.Value) {
 		p.matrix(label, note, v)
 		return
 	}
-	text := Abridged(v, printDigits, printEntries)
+	text := Abridged(v, printDigits, printed(v, printEntries))
 	if strings.Contains(text, ellipsis) {
-		note = "  " + p.paint(faint, "("+dimensions(v.Shape)+" entries)") + note
+		text = p.paint(faint, dimensions(v.Shape)+" entries:") + " " + text
 	}
 	p.paragraph(label, text+note)
 }
@@ -84,7 +95,7 @@ var plainRegret = regexp.MustCompile(`^(regret\([^()]*\)(\[[^][]*\])?|(max|sum|m
 
 func (p *page) matrix(label, note string, v result.Value) {
 	var rows [][]string
-	rowsShown, columnsShown := shown(v.Shape[0], printRows), shown(v.Shape[1], printColumns)
+	rowsShown, columnsShown := shown(v.Shape[0], printed(v, printRows)), shown(v.Shape[1], printed(v, printColumns))
 	for _, i := range rowsShown {
 		var row []string
 		for _, j := range columnsShown {

@@ -89,8 +89,9 @@ func describeSide(side syntax.Expr, v result.Value, shape []int, failing int) st
 }
 
 // brief shortens a long stretch of a script for a message.
-func brief(text string) string {
-	const most = 100
+func brief(text string) string { return shorten(text, 100) }
+
+func shorten(text string, most int) string {
 	if short := fmt.Sprintf("%.*s", most, text); short != text {
 		return short + " ..."
 	}

@@ -20,7 +20,7 @@ func (s *Session) Script(locate func(from, path string) string) string {
 func (s *Session) Describe(ctx context.Context) string {
 	var lines []string
 	for line := range strings.Lines(s.Script(nil)) {
-		lines = append(lines, brief(strings.TrimSuffix(line, "\n")))
+		lines = append(lines, shorten(strings.TrimSuffix(line, "\n"), 300))
 	}
 	if len(lines) == 0 {
 		return "# Nothing is defined."

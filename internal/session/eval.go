@@ -21,7 +21,14 @@ func (s *Session) Eval(ctx context.Context, e syntax.Expr) (result.Value, error)
 	if err != nil {
 		return result.Value{}, Locate(err, e.Pos())
 	}
-	v, err := s.Value(ctx, f)
+	v, err := f.Eval(ctx, func(need lower.Need) (result.Value, error) {
+		v, err := s.Supply(ctx, need)
+		// What is wrong is to ask now, so the blame never goes to a let.
+		if asked, here := need.At.Pos(), e.Pos(); asked.File == here.File && asked.Line == here.Line && asked.Source == here.Source {
+			return v, Locate(err, asked)
+		}
+		return v, Locate(err, e.Pos())
+	})
 	return v, Locate(err, e.Pos())
 }
 
@@ -44,17 +51,8 @@ func (s *Session) Value(ctx context.Context, f *lower.Formula) (result.Value, er
 
 // Supply returns what a formula needs of the results. The data must not be changed.
 func (s *Session) Supply(ctx context.Context, need lower.Need) (result.Value, error) {
-	v, err := s.supply(ctx, need)
-	if err != nil {
-		return v, Locate(err, need.At.Pos())
-	}
-	v.Shape = need.Var.Shape
-	return v, nil
-}
-
-func (s *Session) supply(ctx context.Context, need lower.Need) (result.Value, error) {
 	supplier := suppliers[need.Kind]
-	switch text := brief(need.At.Text()); {
+	switch text := need.At.Text(); {
 	case supplier.from != theGame && s.stale != "":
 		return result.Value{}, result.Errorf(result.Position{}, "%s has no value now: the results were discarded when %s", text, s.stale).
 			Hintf("run or solve again, or go back to the start with start; keep x0 = x saves a value across a change")
@@ -65,7 +63,9 @@ func (s *Session) supply(ctx context.Context, need lower.Need) (result.Value, er
 		return result.Value{}, result.Errorf(result.Position{}, "%s describes a run or a solve, and there has been none of this game", text).
 			Hintf("first write: run")
 	}
-	return supplier.get(s, ctx, need.Name)
+	v, err := supplier.get(s, ctx, need.Name)
+	v.Shape = need.Var.Shape
+	return v, err
 }
 
 // source is what must exist for a need to be met.

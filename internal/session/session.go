@@ -92,6 +92,10 @@ func (s *Session) Keep(ctx context.Context, stmt *syntax.Keep) error {
 			return err
 		}
 	}
+	if len(values) == 1 { // the usual case needs no copy to fall back on
+		defer s.Revise(stmt.Pos())
+		return Locate(s.Defs.Keep(stmt.Values[0].Name.Name, values[0]), stmt.Values[0].Name.Pos())
+	}
 	return s.change(stmt.Pos(), func(defs *lower.Defs) error {
 		for k, a := range stmt.Values {
 			if err := defs.Keep(a.Name.Name, values[k]); err != nil {

@@ -108,7 +108,11 @@ func (s *Session) assign(ctx context.Context, settings *Settings, a syntax.Assig
 func (s *Session) unknownSetting(a syntax.Assignment) error {
 	names := append(slices.Sorted(maps.Keys(numericSettings)), "regret")
 	fault := result.Errorf(a.Name.Pos(), "there is no setting %s; the settings are %s", a.Name.Name, strings.Join(names, ", "))
-	switch near := spell.Nearest(a.Name.Name, names); {
+	near := spell.Nearest(a.Name.Name, names)
+	if k := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(a.Name.Name, name) }); near == "" && k >= 0 {
+		near = names[k]
+	}
+	switch {
 	case a.Name.Name == "eta" || a.Name.Name == "tau":
 		return fault.Hintf("%s is a learner's option: learn all with optda(%s)", a.Name.Name, brief(a.Text()))
 	case near != "":
