@@ -38,13 +38,14 @@ func shade(share float64) color.NRGBA {
 
 // curves draws the grid and the series of a plot.
 type curves struct {
-	plot  *result.Plot
-	x, y  report.Scale
-	sizes map[int]int // how many series each group has
+	plot   *result.Plot
+	x, y   report.Scale
+	sizes  map[int]int // how many series each group has
+	raster bool
 }
 
-func newCurves(p *result.Plot, x, y report.Scale) curves {
-	c := curves{p, x, y, map[int]int{}}
+func newCurves(p *result.Plot, x, y report.Scale, raster bool) curves {
+	c := curves{p, x, y, map[int]int{}, raster}
 	for _, s := range p.Series {
 		c.sizes[s.Group]++
 	}
@@ -99,7 +100,7 @@ func (c curves) Plot(canvas draw.Canvas, frame *plot.Plot) {
 		drawBand(canvas, c.pen(s), place(s.X, s.Lo), place(s.X, s.Hi))
 	}
 	for _, s := range c.plot.Series {
-		drawLine(canvas, c.pen(s), place(s.X, s.Y))
+		c.drawLine(canvas, c.pen(s), place(s.X, s.Y))
 	}
 	for _, s := range c.plot.Series {
 		if points := place(s.X, s.Y); c.plot.Path {
@@ -125,14 +126,24 @@ func eachRun(points []vg.Point, visit func(from, to int)) {
 	}
 }
 
-func drawLine(canvas draw.Canvas, p pen, points []vg.Point) {
+func (c curves) drawLine(canvas draw.Canvas, p pen, points []vg.Point) {
 	const few = 30 // so few points are worth showing one by one
+	stretch := len(points)
+	if c.raster && p.dashes == nil {
+		stretch = 8
+	}
 	eachRun(points, func(from, to int) {
-		canvas.StrokeLines(p.line(), points[from:to])
-		if len(points) <= few || to-from == 1 {
+		// The time to rasterise a line grows with the square of its crossings.
+		for k := from; k < to-1; k += stretch {
+			canvas.StrokeLines(p.line(), points[k:min(k+stretch+1, to)])
+		}
+		switch {
+		case len(points) <= few:
 			for _, point := range points[from:to] {
 				dot.draw(canvas, p.color, point)
 			}
+		case to-from == 1:
+			speck.draw(canvas, p.color, points[from])
 		}
 	})
 }
@@ -155,6 +166,7 @@ type mark struct {
 }
 
 var (
+	speck     = mark{corners: 4, radius: 0.8}
 	dot       = mark{corners: 16, radius: 1.8}
 	startMark = mark{corners: 24, radius: 3.5, hollow: true}
 	endMark   = mark{corners: 4, radius: 4.5}
@@ -174,7 +186,7 @@ func (m mark) draw(canvas draw.Canvas, ink color.Color, at vg.Point) {
 		fill, edge = color.White, draw.LineStyle{Color: ink, Width: 1.2}
 	}
 	canvas.FillPolygon(fill, outline)
-	if m != dot {
+	if m == startMark || m == endMark {
 		canvas.StrokeLines(edge, outline)
 	}
 }

@@ -33,7 +33,7 @@ const (
 
 // Write draws p in the format "svg", "png" or "pdf".
 func Write(w io.Writer, format string, p *result.Plot) error {
-	f := newFigure(p, format != "svg")
+	f := newFigure(p, format)
 	width, height := f.size()
 	var canvas vg.CanvasWriterTo
 	switch format {
@@ -60,8 +60,8 @@ type figure struct {
 	ownFontOnly bool // the viewer cannot supply characters that the font lacks
 }
 
-func newFigure(p *result.Plot, ownFontOnly bool) *figure {
-	f := &figure{frame: plot.New(), legend: plot.NewLegend(), width: frameWidth, ownFontOnly: ownFontOnly}
+func newFigure(p *result.Plot, format string) *figure {
+	f := &figure{frame: plot.New(), legend: plot.NewLegend(), width: frameWidth, ownFontOnly: format != "svg"}
 	if p.Path {
 		f.width = pathWidth
 	}
@@ -70,7 +70,7 @@ func newFigure(p *result.Plot, ownFontOnly bool) *figure {
 	f.frame.Title.TextStyle.Font, f.frame.Title.Padding = sans(1.2*textSize), 6
 	f.setAxis(&f.frame.X, p.X.Label, x, f.width)
 	f.setAxis(&f.frame.Y, p.Y.Label, y, frameHeight-60)
-	c := newCurves(p, x, y)
+	c := newCurves(p, x, y, format == "png")
 	f.frame.Add(c)
 
 	f.legend.TextStyle.Font, f.legend.TextStyle.Color = sans(0.9*textSize), f.frame.Title.TextStyle.Color

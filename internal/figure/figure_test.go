@@ -54,7 +54,7 @@ func TestSVGKeepsTextAsText(t *testing.T) {
 			texts = append(texts, string(text))
 		}
 	}
-	for _, want := range []string{title, "</text>", "∞", "0", "−100", "start", "a note"} {
+	for _, want := range []string{title, "</text>", "∞", "< 10", "−32", "start", "a note"} {
 		if !slices.Contains(texts, want) {
 			t.Errorf("no text %q", want)
 		}

@@ -10,8 +10,8 @@ import (
 
 // typeset turns "2e-8" into "2×10^−8", for powers to draw.
 func typeset(number string) string {
-	if exponent, ok := strings.CutPrefix(number, "1e"); ok {
-		number = "10^" + exponent
+	if !strings.Contains(number, ".") {
+		number = strings.Replace(number, "1e", "10^", 1)
 	}
 	return strings.NewReplacer("inf", "∞", "-", "−", "e", "×10^").Replace(number)
 }
@@ -34,6 +34,9 @@ func (p powers) Draw(c vg.Canvas, label string, style text.Style, at vg.Point) {
 	base, exponent, _ := strings.Cut(label, "^")
 	width, _, _ := p.Box(label, style.Font)
 	at.X += vg.Length(style.XAlign) * width
+	if style.YAlign == text.YTop {
+		at.Y -= 2 // so that an exponent clears its tick
+	}
 	style.XAlign, style.Handler = text.XLeft, p.Handler
 	p.Handler.Draw(c, base, style, at)
 	at.X += style.Width(base)

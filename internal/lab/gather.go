@@ -128,7 +128,7 @@ func (c *chart) families(e *experiment, outcomes []outcome, along int) []family 
 	for _, o := range outcomes {
 		key := e.describe(o.row, along, -1)
 		if _, seen := index[key]; !seen {
-			index[key], all = len(all), append(all, family{label: e.describe(o.row, along, 6)})
+			index[key], all = len(all), append(all, family{label: e.describe(o.row, along, 4)})
 		}
 		all[index[key]].rows = append(all[index[key]].rows, o)
 	}

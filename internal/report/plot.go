@@ -169,10 +169,13 @@ func (c *canvas) curve(s result.Series) {
 	bits := [dotsAcross][dotsDown]rune{{0x01, 0x02, 0x04, 0x40}, {0x08, 0x10, 0x20, 0x80}}
 	c.trace(s.X, s.Y, func(i, j int) {
 		cell := c.at(i, j)
+		// Curves that overlap take turns, so that none is hidden.
+		if cell.dots == 0 || i/dotsAcross%(s.Group+1) == 0 {
+			cell.group = s.Group
+		}
 		cell.dots |= bits[i%dotsAcross][j%dotsDown]
-		cell.group = s.Group
 		if c.symbols {
-			cell.symbol = curveSymbols[s.Group%len(curveSymbols)]
+			cell.symbol = curveSymbols[cell.group%len(curveSymbols)]
 		}
 	})
 }

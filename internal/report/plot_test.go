@@ -24,12 +24,20 @@ func TestTicks(t *testing.T) {
 		{[]float64{0, 0}, true, "-1 -0.5 0 0.5 1"},
 	} {
 		var labels []string
-		for _, tick := range newScale([][]float64{c.values}, c.log, 5).Ticks {
+		for _, tick := range newScale([][]float64{c.values}, c.log, 0, 5).Ticks {
 			labels = append(labels, tick.Label)
 		}
 		if got := strings.Join(labels, " "); got != c.want {
 			t.Errorf("%v: got %s, want %s", c.values, got, c.want)
 		}
+	}
+}
+
+func TestOneCurveCannotFlattenTheOthers(t *testing.T) {
+	fast, slow := result.Series{Y: []float64{1, 1e-10, 1e-300}}, result.Series{Y: []float64{1, 0.1, 0.01}}
+	_, y := Scales(&result.Plot{Y: result.Axis{Log: true}, Series: []result.Series{fast, slow}}, 5, 5)
+	if y.Ticks[0] != (Tick{0, "< 1e-32"}) || y.At(1e-300) != 0 || y.At(0.01) > 0.9 {
+		t.Errorf("ticks %v, with 0.01 at %v", y.Ticks, y.At(0.01))
 	}
 }
 
@@ -42,7 +50,7 @@ func TestEveryValueHasAPlace(t *testing.T) {
 			values[k] = pool[random.IntN(len(pool))]
 		}
 		log := random.IntN(2) == 0
-		scale := newScale([][]float64{values}, log, 5)
+		scale := newScale([][]float64{values}, log, 0, 5)
 		for _, v := range values {
 			if at := scale.At(v); !math.IsNaN(v) && !(at >= 0 && at <= 1+1e-12) {
 				t.Fatalf("%v of %v (log %v) is at %v", v, values, log, at)

@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,7 @@ type Scale struct {
 	Ticks []Tick
 
 	log      bool
+	floor    float64 // on a logarithmic axis, what is below it counts as 0
 	lo, hi   float64 // the range of the other values, after the logarithm
 	from, to float64 // where lo and hi fall
 }
@@ -34,29 +36,45 @@ func Scales(p *result.Plot, xTicks, yTicks int) (x, y Scale) {
 	for _, s := range p.Series {
 		xs, ys = append(xs, s.X), append(ys, s.Y, s.Lo, s.Hi)
 	}
-	return newScale(xs, p.X.Log, xTicks), newScale(ys, p.Y.Log, yTicks)
+	return newScale(xs, p.X.Log, 0, xTicks), newScale(ys, p.Y.Log, floor(p), yTicks)
 }
 
-func newScale(values [][]float64, log bool, ticks int) Scale {
-	s := Scale{log: log, lo: math.Inf(1), hi: math.Inf(-1), to: 1}
-	least, most := math.Inf(1), math.Inf(-1)
+// floor returns where a logarithmic axis of several curves ends: so far below their
+// starts that it is all rounding. One that fell to 1e-300 would flatten the others.
+func floor(p *result.Plot) float64 {
+	const decades = 32
+	least := math.Inf(1)
+	for _, s := range p.Series {
+		if k := slices.IndexFunc(s.Y, func(y float64) bool { return y > 0 }); k >= 0 {
+			least = min(least, s.Y[k])
+		}
+	}
+	if len(p.Series) < 2 || math.IsInf(least, 1) {
+		return 0
+	}
+	return math.Pow10(int(math.Floor(math.Log10(least))) - decades)
+}
+
+func newScale(values [][]float64, log bool, floor float64, ticks int) Scale {
+	s := Scale{log: log, floor: floor, lo: math.Inf(1), hi: math.Inf(-1), to: 1}
+	least, most, floored := math.Inf(1), math.Inf(-1), false
 	for _, list := range values {
 		for _, v := range list {
 			if math.IsNaN(v) {
 				continue
 			}
-			least, most = min(least, v), max(most, v)
+			least, most, floored = min(least, v), max(most, v), floored || v > 0 && v < floor
 			if u := s.transform(v); !math.IsInf(u, 0) {
 				s.lo, s.hi = min(s.lo, u), max(s.hi, u)
 			}
 		}
 	}
 	if s.lo > s.hi && log && least <= 0 {
-		return newScale(values, false, ticks)
+		return newScale(values, false, 0, ticks)
 	}
 	if least <= most && math.IsInf(s.transform(least), -1) {
 		s.from = slot
-		s.Ticks = append(s.Ticks, Tick{0, lowLabel(least, log)})
+		s.Ticks = append(s.Ticks, Tick{0, s.lowLabel(least, floored)})
 	}
 	if math.IsInf(most, 1) {
 		s.to = 1 - slot
@@ -67,10 +85,12 @@ func newScale(values [][]float64, log bool, ticks int) Scale {
 	return s
 }
 
-func lowLabel(least float64, log bool) string {
+func (s Scale) lowLabel(least float64, floored bool) string {
 	switch {
-	case !log:
+	case !s.log:
 		return "-inf"
+	case floored:
+		return "< " + tickLabel(s.floor, 1)
 	case least < 0:
 		return "≤ 0"
 	}
@@ -81,7 +101,10 @@ func (s Scale) transform(v float64) float64 {
 	if !s.log {
 		return v
 	}
-	fraction, exponent := math.Frexp(max(v, 0)) // math.Log10 is wrong for subnormal numbers
+	if v < s.floor {
+		return math.Inf(-1)
+	}
+	fraction, exponent := math.Frexp(v) // math.Log10 is wrong for subnormal numbers
 	return math.Log10(fraction) + float64(exponent)*math.Log10(2)
 }
 
