@@ -99,7 +99,7 @@ func (in *Interpreter) Names() []string {
 }
 
 func syntaxLimits(l result.Limits) syntax.Limits {
-	return syntax.Limits{Bytes: l.ScriptBytes, Nesting: l.Depth}
+	return syntax.Limits{Bytes: l.ScriptBytes, Nesting: l.Depth, Nodes: l.Nodes}
 }
 
 // guard is the edge of the API: whatever goes wrong in f, a panic included,

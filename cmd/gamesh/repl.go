@@ -62,7 +62,7 @@ func (r *repl) run() (err error) {
 	}
 	defer func() { err = errors.Join(err, r.editor.Close()) }()
 	for {
-		entry, stmts, err := r.read(syntax.Limits{Bytes: limits.ScriptBytes, Nesting: limits.Depth})
+		entry, stmts, err := r.read(syntax.Limits{Bytes: limits.ScriptBytes, Nesting: limits.Depth, Nodes: limits.Nodes})
 		switch {
 		case errors.Is(err, liner.ErrPromptAborted):
 			continue

@@ -10,6 +10,8 @@ import (
 	"github.com/expr-lang/expr/file"
 	exprparser "github.com/expr-lang/expr/parser"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/gamesh/gamesh/result"
 )
 
 // expr is shown only an expression's skeleton: each token becomes a cell of
@@ -39,6 +41,7 @@ type skeleton struct {
 	first, end int
 	cells      []byte
 	origin     []int32 // the token behind each cell
+	nodes      int     // that expr will make of the cells
 	depth      int     // of the conversion in progress
 }
 
@@ -97,6 +100,7 @@ func (s *skeleton) write() {
 		if inside.array {
 			s.must(s.missingComma(i))
 		}
+		s.count(i)
 		cell := spellings[k].cell
 		switch {
 		case k == tokComma && inside.index:
@@ -113,6 +117,18 @@ func (s *skeleton) write() {
 		if k == tokOpenSquare && !s.attached(i) && s.onlyNumbers(i) {
 			i = int(s.tokens[i].mate) - 1
 		}
+	}
+}
+
+// count refuses an expression before expr would spend gigabytes on it.
+func (s *skeleton) count(i int) {
+	switch s.kindAt(i) {
+	case tokOpen, tokClose, tokCloseSquare, tokComma, tokColon:
+		return
+	}
+	if s.nodes++; s.nodes > s.maxNodes {
+		s.fail(s.errorAt(s.first, "this expression passes the limit of %d nodes", s.maxNodes).
+			Hintf("write it with an index, sum(i in 1..n, c[i]*x[i]), and read the data from a file").Because(result.ErrLimit))
 	}
 }
 

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -16,10 +17,11 @@ import (
 // statement, so that more lines could complete it.
 var ErrIncomplete = errors.New("incomplete input")
 
-// Limits bounds what the parser accepts. Both must be positive.
+// Limits bounds what the parser accepts.
 type Limits struct {
 	Bytes   int // size of the text
 	Nesting int // depth of an expression
+	Nodes   int // operands and operators in one expression, rows of plain numbers aside; 0 means any number
 }
 
 // Parse parses a whole script, naming it file in positions. The text is UTF-8,
@@ -54,6 +56,7 @@ type parser struct {
 	at       int    // the next token
 	form     string // how the present statement is written, for hints
 	previous Stmt
+	maxNodes int
 }
 
 type bailout struct{ err *result.Error }
@@ -80,7 +83,7 @@ func parse[T any](ctx context.Context, file, text string, limits Limits, rule fu
 			err = b.err
 		}
 	}()
-	return rule(&parser{scanner: scanner{ctx: ctx, src: newSource(file, text), nesting: limits.Nesting}}), nil
+	return rule(&parser{scanner: scanner{ctx: ctx, src: newSource(file, text), nesting: limits.Nesting}, maxNodes: cmp.Or(limits.Nodes, math.MaxInt)}), nil
 }
 
 func (p *parser) fail(err *result.Error) { panic(bailout{err}) }

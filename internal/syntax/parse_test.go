@@ -205,6 +205,14 @@ func TestSizeLimit(t *testing.T) {
 	}
 }
 
+func TestNodeLimit(t *testing.T) {
+	for nodes, want := range map[int]error{5: nil, 4: result.ErrLimit} {
+		if _, err := Parse(t.Context(), "f", "print (a + b) @ [1, 2, 3]", Limits{Bytes: 99, Nesting: 9, Nodes: nodes}); !errors.Is(err, want) {
+			t.Errorf("limit %d: got %v", nodes, err)
+		}
+	}
+}
+
 func TestLongSumIsFlat(t *testing.T) {
 	text := "x" + strings.Repeat("-x", 100_000)
 	e, err := ParseExpr(t.Context(), "f", text, Limits{Bytes: len(text), Nesting: 1})
