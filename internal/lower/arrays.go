@@ -164,7 +164,7 @@ func (c *compiler) requireInRange(e *syntax.Index, d int, shape []int, position 
 // if it depends on that.
 func (c *compiler) context(n *ir.Node) (labels []string, values []*ir.Node) {
 	for _, index := range c.frame.indices() {
-		if n.Uses(index.axis) && index.name != "" {
+		if n.Uses(index.axis) && !strings.HasPrefix(index.name, hidden) {
 			labels, values = append(labels, index.name), append(values, index.node)
 		}
 	}

@@ -3,6 +3,7 @@ package lower
 import (
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/gamesh/gamesh/internal/syntax"
 	"github.com/gamesh/gamesh/ir"
@@ -70,6 +71,30 @@ func (c *compiler) reduction(e *syntax.Comprehension, reduce reducer) value {
 	v := reduce(g, over(g, filter, axes), body.node)
 	v.shape = body.shape
 	return v
+}
+
+// sliceAsBinder respells f(x[1..i]) as f(j in 1..i, f(x[j])), since a slice whose
+// length varies is no array. It returns nil for any other call.
+func (c *compiler) sliceAsBinder(e *syntax.Call) *syntax.Comprehension {
+	if len(e.Args) != 1 {
+		return nil
+	}
+	slice, ok := e.Args[0].(*syntax.Index)
+	if !ok {
+		return nil
+	}
+	d := slices.IndexFunc(slice.Indices, func(index syntax.Expr) bool {
+		_, isRange := index.(*syntax.Range)
+		return isRange && c.frame.occursIn(index)
+	})
+	if d < 0 {
+		return nil
+	}
+	j := &syntax.Name{Span: slice.Span, Name: hidden + strconv.Itoa(d)}
+	entry, body := *slice, *e
+	entry.Indices = slices.Clone(slice.Indices)
+	entry.Indices[d], body.Args = j, []syntax.Expr{&entry}
+	return &syntax.Comprehension{Span: e.Span, Func: e.Func, Binders: []syntax.Binder{{Span: slice.Span, Var: j, Over: slice.Indices[d]}}, Body: &body}
 }
 
 // filter lowers a binder's filter. Params in a comparison of indices are folded,

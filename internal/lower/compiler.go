@@ -49,6 +49,10 @@ type named struct {
 	faults []fault
 }
 
+// hidden begins the name of an index that the compiler made up, which no script
+// can write and no message shows.
+const hidden = "#"
+
 // local is a function's argument, a binder's index or a name in a learner block.
 type local struct {
 	name string
@@ -70,6 +74,16 @@ func (f *frame) find(name string) *local {
 		l = l.outer
 	}
 	return l
+}
+
+// occursIn reports whether an expression names any local.
+func (f *frame) occursIn(e syntax.Expr) bool {
+	for part := range descendants(e) {
+		if name, ok := part.(*syntax.Name); ok && f.find(name.Name) != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // indices returns the binders' indices in scope, outermost first.

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/gamesh/gamesh/internal/syntax"
@@ -16,7 +17,6 @@ func (d *Defs) Define(ctx context.Context, stmt syntax.Stmt, following []syntax.
 		case *syntax.Param:
 			d.declare(s.definition(stmt), stmt.Name.Name)
 		case *syntax.Let:
-			distinct(stmt.Params)
 			d.declare(s.definition(stmt), stmt.Name.Name)
 		case *syntax.Player:
 			d.declare(s.definition(stmt), namesOf(stmt)...)
@@ -47,7 +47,8 @@ func (d *Defs) Define(ctx context.Context, stmt syntax.Stmt, following []syntax.
 // settled reports whether none of the statements can define a name, so that what
 // is wrong now will stay wrong.
 func settled(following []syntax.Stmt) bool {
-	return !slices.ContainsFunc(following, func(stmt syntax.Stmt) bool {
+	const farthest = 1000 // looking to the end each time would be quadratic
+	return len(following) <= farthest && !slices.ContainsFunc(following, func(stmt syntax.Stmt) bool {
 		switch stmt.(type) {
 		case *syntax.Param, *syntax.Let, *syntax.Player, *syntax.Constraint, *syntax.Learner,
 			*syntax.Keep, *syntax.Import, *syntax.Include:
@@ -67,27 +68,14 @@ func (s *session) definition(stmt syntax.Node) *definition {
 	return def
 }
 
-func distinct(list []*syntax.Name) {
-	seen := map[string]bool{}
-	for _, name := range list {
-		if seen[name.Name] {
-			panic(errorAt(name, "%s is named twice", name.Name))
-		}
-		seen[name.Name] = true
-	}
-}
-
 // namesOf returns the names of a player and of its variables.
 func namesOf(p *syntax.Player) []string {
 	list := []string{p.Name.Name}
-	var variables []*syntax.Name
 	for _, v := range p.Variables {
-		variables = append(variables, v.Name)
 		if v.Name.Name != p.Name.Name {
 			list = append(list, v.Name.Name)
 		}
 	}
-	distinct(variables)
 	return list
 }
 
@@ -222,49 +210,36 @@ func (d *Defs) reset() {
 	d.recast()
 }
 
-// try makes a change that may fail halfway, and keeps it only if it does not.
-func (s *session) try(change func(*session)) {
-	trial := &session{Defs: s.Clone(), ctx: s.ctx}
-	change(trial)
-	*s.Defs = *trial.Defs
+// atomically makes a change that may fail halfway, and undoes it if it does.
+func (s *session) atomically(change func()) {
+	choices := s.choices
+	s.replaced = map[key]*definition{}
+	err := catch(change)
+	replaced := s.replaced
+	s.replaced = nil
+	if err != nil {
+		for k, def := range replaced {
+			s.put(k, def)
+		}
+		s.choices = choices
+		panic(err)
+	}
 }
 
 // defineStarts sets starts. If nothing that follows can put a start right, and
-// its variable can be built, it is checked at once.
+// all that it needs is defined, it is checked at once.
 func (s *session) defineStarts(stmt *syntax.Start, settled bool) {
-	defs := make([]*definition, len(stmt.Values))
-	var checkable []string
-	for k := range stmt.Values {
-		a := &stmt.Values[k]
-		defs[k] = s.definition(a)
-		if settled && s.canCheckStart(a) {
-			checkable = append(checkable, a.Name.Name)
+	s.atomically(func() {
+		for k := range stmt.Values {
+			a := &stmt.Values[k]
+			s.attach(key{starts, a.Name.Name}, s.definition(a))
 		}
-	}
-	change := func(s *session) {
-		for k, a := range stmt.Values {
-			s.attach(key{starts, a.Name.Name}, defs[k])
-		}
-	}
-	if len(checkable) == 0 {
-		change(s)
-		return
-	}
-	s.try(func(s *session) {
-		change(s)
-		for _, name := range checkable {
-			s.start(name)
+		for _, a := range stmt.Values {
+			if settled && s.Defines(a.Name.Name) {
+				if err := s.work(s.ctx, func(s *session) { s.start(a.Name) }); !errors.Is(err, errUndefined) {
+					must(a, err)
+				}
+			}
 		}
 	})
-}
-
-// canCheckStart reports whether all that a start needs has been defined.
-func (s *session) canCheckStart(a *syntax.Assignment) bool {
-	return s.Defines(a.Name.Name) && !lacksName(s.work(s.ctx, func(s *session) {
-		c := s.compiler()
-		defer c.watch()()
-		c.variable(a.Name)
-		c.frame.draws = a.Name.Name
-		c.expr(a.Value)
-	}))
 }

@@ -40,6 +40,8 @@ type Defs struct {
 	choices  []choice // the learn statements still in force, oldest first
 	epoch    int      // counts changes to defs
 	held     int      // array elements in defs and params
+	// replaced holds the definitions as they were, during a change that may be undone.
+	replaced map[key]*definition
 
 	// What has been compiled. All of it is immutable, so that clones can share it.
 	params map[key]param
@@ -104,12 +106,20 @@ func (def *definition) elements() int {
 	}
 	count := 0
 	if def.fixed != nil {
-		count = len(def.fixed.Data)
+		count = elementsOf(def.fixed.Shape)
 	}
 	for _, table := range def.tables {
 		count += len(table.Data)
 	}
 	return count
+}
+
+// elementsOf counts an array towards the limit on all arrays. Scalars are free.
+func elementsOf(shape []int) int {
+	if len(shape) == 0 {
+		return 0
+	}
+	return ir.Size(shape)
 }
 
 // statement returns the definition's statement if it has that type, or else nil.
@@ -144,6 +154,9 @@ func (d *Defs) put(k key, def *definition) {
 	d.epoch++
 	d.held += def.elements() - d.defs[k].elements()
 	d.forget(k)
+	if _, noted := d.replaced[k]; !noted && d.replaced != nil {
+		d.replaced[k] = d.defs[k]
+	}
 	if def == nil {
 		delete(d.defs, k)
 		return
@@ -201,15 +214,14 @@ func (d *Defs) notAParam(name string) error {
 
 // admit checks a value that is about to be stored under a name.
 func (d *Defs) admit(name string, v result.Value) error {
-	size := ir.Size(v.Shape)
-	if len(v.Data) != size || slices.ContainsFunc(v.Shape, func(n int) bool { return n < 0 }) {
+	if len(v.Data) != ir.Size(v.Shape) || slices.ContainsFunc(v.Shape, func(n int) bool { return n < 0 }) {
 		return errorAt(nil, "%s has %d values, which do not fill %s", name, len(v.Data), describe(v.Shape))
 	}
 	if err := d.tooLarge(nil, v.Shape); err != nil {
 		return err
 	}
 	k := key{names, name}
-	if err := d.makeRoom(nil, size-d.defs[k].elements()-d.params[k].elements()); err != nil {
+	if err := d.makeRoom(nil, elementsOf(v.Shape)-d.defs[k].elements()-d.params[k].elements()); err != nil {
 		return err
 	}
 	return nil

@@ -14,8 +14,6 @@ import (
 // errUndefined is the cause of an error that one more definition could cure.
 var errUndefined = errors.New("undefined name")
 
-func lacksName(err error) bool { return errors.Is(err, errUndefined) }
-
 // errorAt returns an error at a node, or nowhere if that is nil.
 func errorAt(at syntax.Node, format string, args ...any) *result.Error {
 	var pos result.Position

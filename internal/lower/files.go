@@ -126,7 +126,7 @@ func (s *session) importGame(stmt *syntax.Import) {
 	limits := syntax.Limits{Bytes: s.opt.Limits.ScriptBytes, Nesting: s.opt.Limits.Depth}
 	stmts, err := syntax.Parse(s.ctx, stmt.Path.Value, normalFormScript(form.Strategies), limits)
 	must(stmt, err)
-	s.try(func(s *session) {
+	s.atomically(func() {
 		for _, k := range s.inOrder(names) {
 			if def := s.defs[k]; def != nil && def.imported {
 				s.dropName(k.name)

@@ -204,22 +204,21 @@ func (c *compiler) lets() []Let {
 // Start returns the first value of a variable or a constraint's price. It needs
 // no complete game.
 func (d *Defs) Start(ctx context.Context, name string) (v result.Value, err error) {
-	err = d.work(ctx, func(s *session) { v = s.start(name) })
+	err = d.work(ctx, func(s *session) { v = s.start(&syntax.Name{Name: name}) })
 	return v, err
 }
 
 // start binds a game of one player, which checks its sets and starts.
-func (s *session) start(name string) result.Value {
+func (s *session) start(name *syntax.Name) result.Value {
 	c := s.compiler()
 	defer c.watch()()
-	variable := &syntax.Name{Name: name}
-	p := c.owner(variable)
-	c.variable(variable)
+	p := c.owner(name)
+	c.variable(name)
 	c.giveStarts(p)
 	g := c.game([]*game.Player{p})
 	instance, err := g.Bind(s.ctx, s.bind(c.finish(nil), nil).env)
 	must(nil, err)
 	all := g.Named(instance.Start)
-	first := all[slices.IndexFunc(all, func(n game.Named) bool { return n.Name == name })]
+	first := all[slices.IndexFunc(all, func(n game.Named) bool { return n.Name == name.Name })]
 	return result.Value{Shape: first.Shape, Data: first.Data}
 }

@@ -97,6 +97,9 @@ func (c *compiler) call(e *syntax.Call) value {
 	if n := len(e.Args); n < b.least || n > b.most {
 		panic(errorAt(e, "%s cannot take %s", b.Name, count(n, "argument", "arguments")).Hintf("write %s", b.Usage))
 	}
+	if over := c.sliceAsBinder(e); over != nil && b.reduce != nil {
+		return c.reduction(over, b.reduce)
+	}
 	return b.lower(c, e)
 }
 

@@ -37,7 +37,7 @@ func (p param) elements() int {
 	if p.plan == nil || p.plan.unit == nil || p.plan.alias != nil {
 		return 0
 	}
-	return ir.Size(p.plan.shape)
+	return elementsOf(p.plan.shape)
 }
 
 func (d *Defs) forget(k key) {
@@ -149,7 +149,7 @@ func (c *compiler) startValue(a *syntax.Assignment) value {
 	c.drawn = 0
 	axes := c.graph.NewAxes(shape[:missing])
 	for _, axis := range axes {
-		c.frame.bindIndex("", axis, c.graph.Iota(axis))
+		c.frame.bindIndex(hidden, axis, c.graph.Iota(axis))
 	}
 	return c.gather(a.Value, axes, len(c.faults), c.number(a.Value))
 }

@@ -231,7 +231,7 @@ func (c *compiler) setParts(set *syntax.ActionSet) setParts {
 		v := c.numbers(e)
 		if moving := c.culprit(v.node, constant); moving != "" {
 			panic(errorAt(e, "an action set is fixed, so it cannot depend on %s", moving).
-				Hintf("a limit that moves is a constraint: constraint cap: x <= %s", quote(e)))
+				Hintf("a limit that moves is written as a constraint, as in constraint cap: x + y <= 1"))
 		}
 		return setPart{v, e, role}
 	}

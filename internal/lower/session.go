@@ -44,7 +44,7 @@ func catch(f func()) (err error) {
 // enter notes that a definition is being expanded, until leave is called.
 func (s *session) enter(k key, at syntax.Node) (leave func()) {
 	if first := slices.Index(s.trail, k); first >= 0 {
-		panic(cycle(at, append(s.trail[first:], k)))
+		panic(s.cycle(at, append(s.trail[first:], k)))
 	}
 	if len(s.trail) >= s.opt.Limits.Depth {
 		panic(s.tooDeep(at))
@@ -57,7 +57,7 @@ func (s *session) tooDeep(at syntax.Node) *result.Error {
 	return limitAt(at, "levels of inlining depth", s.opt.Limits.Depth, "this chain of definitions")
 }
 
-func cycle(at syntax.Node, path []key) *result.Error {
+func (d *Defs) cycle(at syntax.Node, path []key) *result.Error {
 	const mostShown = 8
 	var labels []string
 	for _, k := range path {
@@ -67,7 +67,11 @@ func cycle(at syntax.Node, path []key) *result.Error {
 		labels = slices.Replace(labels, mostShown-2, len(labels)-1, "...")
 	}
 	err := errorAt(at, "%s is defined in a cycle: %s", labels[0], strings.Join(labels, " → "))
-	if len(path) == 2 && path[0].space == names {
+	switch {
+	case path[0].space != names:
+	case d.kindOf(path[0].name) == "function":
+		err.Hintf("a function cannot call itself; sum, prod and cumsum cover most recurrences")
+	case len(path) == 2:
 		err.Hintf("a definition is a formula, not an assignment; keep %s = ... stores a value computed from the old one", labels[0])
 	}
 	return err
