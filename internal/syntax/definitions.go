@@ -198,7 +198,11 @@ func (p *parser) actionSet(by bool) ActionSet {
 	case !p.acceptWord(string(Reals)):
 		p.fail(p.errorAt(first, "expected a set, found %s", p.quote(first)).Hintf("write %s", p.form))
 	}
-	if !named && p.accept(tokPow) {
+	if p.accept(tokPow) {
+		if named {
+			p.fail(p.errorAt(p.at-1, "only an interval or reals can have a power").
+				Hintf("for several, give the variable an index: player p: x[k in 1..m] in %s", p.spanOf(first, first, p.at-2).Text()))
+		}
 		set.Dim = p.expression()
 	}
 	set.Span = p.since(first)

@@ -71,6 +71,7 @@ var foreignHints = []struct{ spellings, hint string }{
 	{"subject st", "write constraint cap: sum(q) <= 75"},
 	{"disp println printf echo display", "write print x"},
 	{"del delete clear", "drop NAME removes one definition, and reset removes all"},
+	{"until report against with to every", "this belongs at the end of the line above: only a bracket, operator or comma continues a line"},
 	{"state next", "this belongs inside learner NAME(...) { ... }"},
 }
 

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -165,6 +166,9 @@ func (s *scanner) scanToken() {
 	if len(s.tokens) == 1 && s.text(0) == "help" { // its topic may be any symbol
 		topic, _, _ := strings.Cut(restOfLine(rest), "#")
 		k, size = tokName, len(strings.TrimRightFunc(topic, isBlank))
+	}
+	if len(s.tokens) == cap(s.tokens) { // append grows a long slice in steps too small
+		s.tokens = slices.Grow(s.tokens, min(3*len(s.tokens), len(rest)+1))
 	}
 	s.tokens = append(s.tokens, token{kind: k, start: int32(s.offset), end: int32(s.offset + size)})
 	s.offset += size
