@@ -248,7 +248,7 @@ def pursuit(rule: Callable[[Space], Learner], geometry: Callable[..., Space], n:
 def ragged(n: int) -> Game:
     """Return width/ragged.game."""
     p = np.arange(1, 4 * n + 1)
-    origin = np.where(p <= n, p - 1, np.floor(n * ((p - n - 1) / (3 * n)) ** 2)).astype(np.int32)
+    origin = np.where(p <= n, p - 1, (p - n - 1) ** 2 // (9 * n)).astype(np.int32)
 
     def spread(reduce: Callable[..., Array], x: Array) -> Array:
         return reduce(x, origin, n)[origin]
@@ -284,7 +284,7 @@ def tensor(n: int) -> Game:
 def edges(n: int) -> Game:
     """Return width/edges.game."""
     e = np.arange(1, 8 * n + 1)
-    head = np.floor(n * ((e - 1) / (8 * n)) ** 3).astype(np.int32)
+    head = ((e - 1) ** 3 // (512 * n**2)).astype(np.int32)
 
     def losses(_t: Array, data: Any, x: Array) -> Array:
         a, head, tail = data

@@ -10,7 +10,7 @@ import (
 // showInput prints an entry of an array, or a slice that runs along the axes.
 func (p *printer) showInput(n *ir.Node, axes []*ir.Axis) (phrase, bool) {
 	if n.Var == p.counter {
-		return phrase{p.indices[n.Args[0].Axis], asAtom}, axes == nil
+		return phrase{text: p.indices[n.Args[0].Axis], binds: asAtom}, axes == nil
 	}
 	var index []string
 	var along []*ir.Axis
@@ -32,9 +32,9 @@ func (p *printer) showInput(n *ir.Node, axes []*ir.Axis) (phrase, bool) {
 		text += "[" + strings.Join(index, ", ") + "]"
 	}
 	if len(axes) == 2 && slices.Equal(along, []*ir.Axis{axes[1], axes[0]}) {
-		return phrasef(asAtom, "transpose(%s)", text), true
+		return phrase{"transpose(" + text + ")", asAtom, true}, true
 	}
-	return phrase{text, asAtom}, slices.Equal(along, axes)
+	return phrase{text, asAtom, axes != nil}, slices.Equal(along, axes)
 }
 
 // subscript prints a position as an index, from 1.
@@ -66,19 +66,8 @@ func (p *printer) vector(r reduction) (phrase, bool) {
 	if !r.guard.Is(1) || len(r.over) != 1 {
 		return phrase{}, false
 	}
-	return p.showVector(p.sum(r.body), r.over[0])
-}
-
-// showVector fails if the terms have cancelled down to a scalar.
-func (p *printer) showVector(terms []term, along *ir.Axis) (phrase, bool) {
-	if !slices.ContainsFunc(terms, func(t term) bool { return t.uses(along) }) {
-		return phrase{}, false
-	}
-	return p.showTerms(terms, []*ir.Axis{along})
-}
-
-func (t term) uses(axis *ir.Axis) bool {
-	return slices.ContainsFunc(t.factors, func(f factor) bool { return f.node.Uses(axis) })
+	e, ok := p.show(r.body, r.over)
+	return e, ok && e.array
 }
 
 // bound prints a reduction as a binder of that name.
@@ -136,20 +125,20 @@ func (p *printer) showMatrixProduct(r reduction, axes []*ir.Axis) (phrase, bool)
 			right.factors = append(right.factors, f)
 		}
 	}
-	if !left.uses(j) || !right.uses(j) || !slices.ContainsFunc(right.factors, func(f factor) bool { return f.power > 0 }) && axes == nil {
-		return phrase{}, false
+	if axes == nil && slices.ContainsFunc(t.factors, func(f factor) bool { return f.power < 0 }) {
+		return phrase{}, false // sum(a/b) reads better than a @ (1/b)
 	}
 	outer := min(len(axes), 1)
 	a, okA := p.showTerms([]term{left}, append(slices.Clone(axes[:outer]), j))
 	b, okB := p.showTerms([]term{right}, append([]*ir.Axis{j}, axes[outer:]...))
-	if !okA || !okB || outer == 1 && !left.uses(axes[0]) || len(axes) == 2 && !right.uses(axes[1]) {
+	if !okA || !okB || !a.array || !b.array {
 		return phrase{}, false
 	}
 	if len(axes) == 1 && strings.HasPrefix(a.text, "transpose(") {
 		a, _ = p.showTerms([]term{left}, []*ir.Axis{j, axes[0]})
 		a, b = b, a
 	}
-	return phrasef(asMatrixProduct, "%s @ %s", a.within(asPower), b.within(asPower)), true
+	return phrase{a.within(asPower) + " @ " + b.within(asPower), asMatrixProduct, axes != nil}, true
 }
 
 func (p *printer) showNorm(total *ir.Node) (phrase, bool) {
@@ -172,7 +161,7 @@ func (p *printer) showSoftmax(b *ir.Node, along *ir.Axis, axes []*ir.Axis) (phra
 	r := reduction{over: p.g.NewAxes([]int{along.Len}), guard: p.g.Const(1)}
 	r.body = p.g.Subst(b, []*ir.Axis{along}, p.g.Iotas(r.over))
 	e := phrasef(asAtom, "softmax(%s)", p.array(r).text)
-	if axes == nil {
+	if e.array = axes != nil; !e.array {
 		e.text += "[" + p.indices[along] + "]"
 	}
 	return e, true

@@ -133,8 +133,8 @@ func (p *printer) entries(a ir.Array) ([]*ir.Axis, []*ir.Node) {
 
 // define returns the statement that names one formula of the axes, or a list of them.
 func (p *printer) define(name string, axes []*ir.Axis, entries ...*ir.Node) string {
-	if len(entries) == 1 && !p.ByEntry && len(entries[0].Axes) == len(axes) {
-		if whole, ok := p.show(entries[0], axes); ok {
+	if len(entries) == 1 && !p.ByEntry {
+		if whole, ok := p.show(entries[0], axes); ok && whole.array {
 			return fmt.Sprintf("let %s = %s", name, whole.text)
 		}
 	}

@@ -30,10 +30,11 @@ const (
 type phrase struct {
 	text  string
 	binds binding
+	array bool // false for a scalar, such as an array whose terms have cancelled
 }
 
 func phrasef(binds binding, format string, args ...any) phrase {
-	return phrase{fmt.Sprintf(format, args...), binds}
+	return phrase{text: fmt.Sprintf(format, args...), binds: binds}
 }
 
 // within returns the text, in parentheses unless it binds at least that tightly.
@@ -63,17 +64,19 @@ func (p *printer) showTerms(terms []term, axes []*ir.Axis) (phrase, bool) {
 		key      string
 	}
 	var items []item
+	array := false
 	for _, t := range terms {
 		e, ok := p.showTerm(term{math.Abs(t.weight), t.factors}, axes)
 		if !ok {
 			return phrase{}, false
 		}
+		array = array || e.array
 		// Alphabetical order, with numbers last.
 		key := cmp.Or(strings.TrimLeft(e.text, "0123456789.*/("), "\xff")
 		items = append(items, item{e, t.weight < 0, strings.ToLower(key)})
 	}
 	if len(items) == 0 {
-		return phrase{"0", asAtom}, true
+		return phrase{text: "0", binds: asAtom}, true
 	}
 	if len(items) == 1 && !items[0].negative {
 		return items[0].phrase, true
@@ -94,7 +97,7 @@ func (p *printer) showTerms(terms []term, axes []*ir.Axis) (phrase, bool) {
 		}
 		text.WriteString(i.within(asMatrixProduct))
 	}
-	return phrase{text.String(), asSum}, true
+	return phrase{text.String(), asSum, array}, true
 }
 
 // showTerm prints a term that is not negative as one fraction.
@@ -109,11 +112,13 @@ func (p *printer) showTerm(t term, axes []*ir.Axis) (phrase, bool) {
 			sides[k] = append(sides[k], item{number(part), 0})
 		}
 	}
+	array := false
 	for _, f := range t.factors {
 		e, ok := p.showFactor(f.node, axes)
 		if !ok {
 			return phrase{}, false
 		}
+		array = array || e.array
 		if size := max(f.power, -f.power); size > 1 {
 			e = phrasef(asPower, "%s^%d", e.within(asAtom), size)
 		}
@@ -130,13 +135,15 @@ func (p *printer) showTerm(t term, axes []*ir.Axis) (phrase, bool) {
 		if len(side) == 0 {
 			joined[k] = number(1)
 		} else if len(side) > 1 {
-			joined[k] = phrase{strings.Join(texts, "*"), asProduct}
+			joined[k] = phrase{text: strings.Join(texts, "*"), binds: asProduct}
 		}
 	}
-	if len(sides[1]) == 0 {
-		return joined[0], true
+	e := joined[0]
+	if len(sides[1]) > 0 {
+		e = phrasef(asProduct, "%s/%s", e.within(asProduct), joined[1].within(asPower))
 	}
-	return phrasef(asProduct, "%s/%s", joined[0].within(asProduct), joined[1].within(asPower)), true
+	e.array = array
+	return e, true
 }
 
 // rank orders the factors of a product: data, then other names, then the rest.
@@ -166,13 +173,13 @@ func fraction(weight float64) [2]float64 {
 func number(v float64) phrase {
 	switch {
 	case math.IsNaN(v):
-		return phrase{"(0/0)", asAtom}
+		return phrase{text: "(0/0)", binds: asAtom}
 	case math.IsInf(v, 0):
-		return phrase{"inf", asAtom}
+		return phrase{text: "inf", binds: asAtom}
 	case v == math.Trunc(v) && v < 1e9:
-		return phrase{strconv.Itoa(int(v)), asAtom}
+		return phrase{text: strconv.Itoa(int(v)), binds: asAtom}
 	}
-	return phrase{strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(strconv.FormatFloat(v, 'g', -1, 64)), asAtom}
+	return phrase{text: strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(strconv.FormatFloat(v, 'g', -1, 64)), binds: asAtom}
 }
 
 // showFactor prints a formula that is no product.
@@ -220,16 +227,19 @@ func (p *printer) showOperation(n *ir.Node, axes []*ir.Axis) (phrase, bool) {
 		}
 		texts[k] = args[k].text
 	}
-	name := n.Op.String()
+	var e phrase
 	switch n.Op {
 	case ir.OpPow:
-		return phrasef(asPower, "%s^%s", args[0].within(asAtom), args[1].within(asAtom)), true
+		e = phrasef(asPower, "%s^%s", args[0].within(asAtom), args[1].within(asAtom))
 	case ir.OpMod:
-		return phrasef(asRemainder, "%s %% %s", args[0].within(asPower), args[1].within(asPower)), true
+		e = phrasef(asRemainder, "%s %% %s", args[0].within(asPower), args[1].within(asPower))
 	case ir.OpCall:
-		name = n.Func.Name
+		e = phrasef(asAtom, "%s(%s)", n.Func.Name, strings.Join(texts, ", "))
+	default:
+		e = phrasef(asAtom, "%s(%s)", n.Op, strings.Join(texts, ", "))
 	}
-	return phrasef(asAtom, "%s(%s)", name, strings.Join(texts, ", ")), true
+	e.array = slices.ContainsFunc(args, func(arg phrase) bool { return arg.array })
+	return e, true
 }
 
 // condition prints the condition that n is not 0.
@@ -257,19 +267,22 @@ func (p *printer) condition(n *ir.Node) phrase {
 
 var mirrored = map[string]string{"<": ">", "<=": ">=", "==": "==", "!=": "!="}
 
-// comparison cancels the offsets of indices, and puts a lone number on the right.
+// comparison cancels the offsets of indices, and puts the innermost index on the left.
 func (p *printer) comparison(n *ir.Node) phrase {
 	left, right, op := p.sum(n.Args[0]), p.sum(n.Args[1]), n.Op.String()
 	isNumber := func(t term) bool { return len(t.factors) == 0 }
-	if !slices.ContainsFunc(left, func(t term) bool { return !isNumber(t) }) {
+	innermost := len(n.Axes) > 0 && !n.Args[0].Uses(n.Axes[len(n.Axes)-1])
+	if innermost || !slices.ContainsFunc(left, func(t term) bool { return !isNumber(t) }) && len(n.Axes) == 0 {
 		left, right, op = right, left, mirrored[op]
 	}
 	// Moving any other number across could round differently at the threshold.
 	if k := slices.IndexFunc(left, isNumber); k >= 0 && p.counts(n.Args[0]) && p.counts(n.Args[1]) {
 		right = collect(append(right, term{weight: -left[k].weight}))
 		left = slices.Delete(left, k, k+1)
-		if k = slices.IndexFunc(right, isNumber); k >= 0 && op == "<" && right[k].weight == 1 && isIndex(n.Args[0]) && isIndex(n.Args[1]) {
-			right, op = slices.Delete(right, k, k+1), "<="
+		// Between whole numbers, j < i + 1 is j <= i.
+		if k = slices.IndexFunc(right, isNumber); k >= 0 && len(right) > 1 && isIndex(n.Args[0]) && isIndex(n.Args[1]) &&
+			(op == "<" && right[k].weight == 1 || op == ">" && right[k].weight == -1) {
+			right, op = slices.Delete(right, k, k+1), op+"="
 		}
 	}
 	a, _ := p.showTerms(left, nil)
