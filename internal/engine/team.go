@@ -14,8 +14,8 @@ import (
 // team runs a stage's chunks on several cores.
 //
 // Each member has a share of the chunks, the same in every stage, so that its
-// data stays in its core's cache. It then takes what others have not begun, so
-// a member that gets no processor delays nobody. Helpers spin between stages,
+// data stays in its core's cache. It then takes over from those who lag, so a
+// member that gets no processor delays nobody. Helpers spin between stages,
 // which come microseconds apart, and exit when none has come for a while.
 type team struct {
 	executor  loop.Executor
@@ -149,13 +149,18 @@ func spin(limit time.Duration, done func() bool) time.Duration {
 	}
 }
 
-// work runs the member's own chunks and then any of the others', and returns how
-// many it ran.
+// work runs the member's own chunks, and those of members who have not come or
+// are far behind. It returns how many it ran. It leaves a member's last few alone,
+// since moving a chunk to another cache takes longer than running it.
 func (t *team) work(job *task, k int) int {
 	ran := 0
 	for step := range len(t.members) {
+		owner, leave := (k+step)%len(t.members), 0
+		if step > 0 && t.members[owner].share.Load()>>(2*chunkBits) == job.turn {
+			leave = job.stage.Chunks/len(t.members)/2 + 1
+		}
 		for {
-			chunk, ok := t.claim(job, (k+step)%len(t.members), job.backwards == (step == 0))
+			chunk, ok := t.claim(job, owner, job.backwards == (step == 0), leave)
 			if !ok {
 				break
 			}
@@ -184,8 +189,8 @@ func (t *team) fetch(buffers []int) {
 	}
 }
 
-// claim takes one chunk from an end of a member's share.
-func (t *team) claim(job *task, owner int, fromEnd bool) (int, bool) {
+// claim takes one chunk from an end of a member's share, if that leaves enough.
+func (t *team) claim(job *task, owner int, fromEnd bool, leave int) (int, bool) {
 	share := &t.members[owner].share
 	for {
 		before := share.Load()
@@ -197,7 +202,7 @@ func (t *team) claim(job *task, owner int, fromEnd bool) (int, bool) {
 			chunks, members := job.stage.Chunks, len(t.members)
 			first, end = uint64((owner*chunks+members-1)/members), uint64(((owner+1)*chunks+members-1)/members)
 		}
-		chunk, ok := first, first < end
+		chunk, ok := first, first+uint64(leave) < end
 		switch {
 		case ok && fromEnd:
 			end--
