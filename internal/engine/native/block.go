@@ -130,6 +130,7 @@ type carry struct {
 type block struct {
 	*unit
 	code      []*instr
+	scalar    bool // the kernel at hand has one lane
 	constants map[bits]*value
 	known     map[computation]*value
 	memory    map[int]map[place]*value // by buffer: what its fixed places hold

@@ -125,6 +125,7 @@ func (k *kernel) advance(s *moving, entries int) {
 }
 
 func (k *kernel) lower() {
+	k.scalar = k.source.Lanes == 1
 	k.startStreams()
 	k.nest(0)
 }

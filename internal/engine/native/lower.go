@@ -33,6 +33,7 @@ func lower(ctx context.Context, u *unit, routine loop.Routine) ([]*instr, error)
 		b.boundary(&instr{kind: closes, cycle: c, raw: nextPass})
 	}
 	b.steer(u.Return)
+	u.interleave(b.code)
 	return b.code, nil
 }
 

@@ -78,12 +78,15 @@ func (avx512) gather(b *block, from place, offsets *value) *value {
 func (avx512) rsqrt(b *block, a *value) *value {
 	y := b.do(x86.Rsqrt, a)
 	e := b.negMulAdd(b.mul(a, y), y, b.number(1))
-	ye := b.mul(y, e)
-	series := b.mulAdd(b.mul(e, e), b.mulAdd(e, b.number(35.0/128), b.number(5.0/16)), b.mulAdd(e, b.number(3.0/8), b.number(0.5)))
-	// At 0 and infinity e is NaN, and the estimate is exact.
-	return b.macro(&instr{args: []*value{y, e, ye, series}, apart: true, macro: func(a *x86.Assembler, dst int, r []int, _ x86.Operand) {
-		a.Vector(x86.Vector{Op: x86.Compare, Dst: maskRegister, Middle: r[1], Last: x86.Reg(r[1]), Imm: x86.Ordered})
-		a.Vector(x86.Vector{Op: x86.LoadVector, Dst: dst, Last: x86.Reg(r[0])})
-		a.Vector(x86.Vector{Op: x86.MulAdd.Form231, Dst: dst, Middle: r[2], Last: x86.Reg(r[3]), Mask: maskRegister})
-	}})
+	if !b.scalar {
+		// At 0 and infinity e is NaN, and any number in its place leaves y as it is.
+		e = b.do(x86.Min, e, b.number(1))
+		series := b.mulAdd(b.mulAdd(e, b.number(5.0/16), b.number(3.0/8)), e, b.number(0.5))
+		return b.mulAdd(b.mul(y, e), series, y)
+	}
+	// Scalars wait on latency alone, so more instructions in fewer steps pay.
+	scaled := func(c float64) *value { return b.mul(y, b.number(c)) }
+	linear, rest := b.mulAdd(e, scaled(0.5), y), b.mulAdd(e, scaled(5.0/16), scaled(3.0/8))
+	refined := b.mulAdd(b.mul(e, e), rest, linear)
+	return b.choose(isNaN(e), y, refined)
 }

@@ -198,7 +198,7 @@ func mustStore(j *job, v *value, roles []role, isOffset bool) bool {
 		return true
 	case v.oversize():
 		return false
-	case v.foreign():
+	case v.foreign(), v.gathersState():
 		return true
 	case j.varying() && !v.varying:
 		// A second large array costs more to read than one operation to redo.
@@ -212,6 +212,16 @@ func mustStore(j *job, v *value, roles []role, isOffset bool) bool {
 	// A few operations on each of a few scalars are quicker kept in registers.
 	const fewOperations = 4
 	return running > 0 || len(v.shape) == 0 || len(j.nest.loops) > 0 || v.operations(fewOperations) > fewOperations
+}
+
+// gathersState reports whether v folds entries from all over a large variable.
+// A pass of its own lets the next one update that variable in place.
+func (v *value) gathersState() bool {
+	if v.kind != fold || v.size() <= largestInArena {
+		return false
+	}
+	body := v.args[0]
+	return body.kind == gather && body.source.kind == variable && body.source.varying
 }
 
 func cheap(op ir.Op) bool {

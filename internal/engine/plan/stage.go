@@ -12,8 +12,11 @@ import (
 // They depend on the program alone, so that results never depend on the machine's
 // number of cores.
 const (
-	leastCut  = 60_000  // below this, waking another core costs more than it saves
-	chunkCost = 200_000 // what a chunk should cost
+	leastCut  = 400_000 // below this, another core costs more than it saves
+	chunkCost = 400_000 // what a chunk should cost
+	// longAxis is cut even in a cheap pass, if the step is costly: each core
+	// then keeps to the entries that it has in its cache.
+	longAxis = 4096
 )
 
 // stages emits the groups, and returns the stages and their cost.
@@ -35,7 +38,7 @@ func (p *planner) stages(groups []*group) (stages []Stage, cost float64) {
 	for len(groups) > 0 && p.ctx.Err() == nil {
 		g := groups[0]
 		run := p.chunkwiseRun(groups)
-		size := p.chunkSize(run)
+		size := p.chunkSize(run, cost)
 		switch {
 		case g.sequential:
 			stages, run = append(stages, Stage{Rows: p.rows(g.jobs[0].target)}), run[:1]
@@ -86,7 +89,7 @@ func (p *planner) chunkwiseRun(groups []*group) []*group {
 }
 
 // chunkSize returns how much of the cut axis a chunk takes, or 0 to leave it whole.
-func (p *planner) chunkSize(run []*group) int {
+func (p *planner) chunkSize(run []*group, stepCost float64) int {
 	_, length := run[0].cutAxis()
 	cost, granule, most := 0.0, 1, float64(length)
 	for _, g := range run {
@@ -103,7 +106,7 @@ func (p *planner) chunkSize(run []*group) int {
 			}
 		}
 	}
-	if cost < leastCut || most < 2 {
+	if cost < leastCut && (stepCost < leastCut || length < longAxis) || most < 2 {
 		return 0
 	}
 	// An even number of nearly equal chunks keeps two cores equally busy.
