@@ -4,7 +4,6 @@ import "testing"
 
 // Each run is short, so most of the time is that of its closing statistics.
 func BenchmarkSummary(b *testing.B) {
-	const kelly = "player b[i in 1..20] in budget(6, 8); payoff b[i] = (5 + sin(i))*sum(5*b[i]/(1 + sum(j in 1..20, b[j]))) - sum(b[i]); "
 	const off = "set regret = \"off\"; "
 	for _, c := range []struct{ name, game, run string }{
 		{"bilinear", bilinear, "run 100"},

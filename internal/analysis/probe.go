@@ -10,7 +10,7 @@ import (
 
 const (
 	epsilon = 0x1p-52
-	// roundings is how many units in the last place a gradient or loss may be off.
+	// roundings is how many units in the last place a gradient may be off.
 	roundings = 8
 	// directions is how many ways a point is probed, each both forwards and back:
 	// four fixed ones, and then the signs of the gradient.

@@ -3,7 +3,6 @@ package analysis
 import (
 	"context"
 	"math"
-	"math/bits"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -11,7 +10,6 @@ import (
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/play"
 	"github.com/gamesh/gamesh/internal/search"
-	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -111,13 +109,14 @@ func (s *Stats) trueRegret(ctx context.Context, seat *seat) ([]float64, error) {
 	if s.history == nil {
 		s.history = newHistory(s.run)
 	}
-	o, err := s.judge.newOracle(ctx, seat, s.history.rows)
+	h, err := s.newHindsight(ctx, seat)
 	if err != nil {
 		return nil, err
 	}
-	h := hindsight{history: s.history, oracle: o, loss: make([]float64, seat.Domain.Members), gradient: make([]float64, seat.Len)}
-	problem := o.problem(ctx)
-	problem.Cost *= float64(h.blocks())
+	problem := h.oracles[0].problem(ctx)
+	if problem.Cost *= float64(h.blocks()); len(h.oracles) < h.blocks() {
+		problem.Cost += float64(s.run.Rounds()) * s.run.Cost()
+	}
 	problem.Thorough, problem.Magnitude = true, make([]float64, len(h.loss))
 	problem.Eval = func(p, loss, gradient []float64) error { return h.eval(ctx, p, loss, gradient, problem.Magnitude) }
 	best, err := search.Minimise(problem, seat.of(s.Average().x))
@@ -133,100 +132,4 @@ func (s *Stats) trueRegret(ctx context.Context, seat *seat) ([]float64, error) {
 		}
 	}
 	return best.Loss, nil
-}
-
-// hindsight sums a player's deviation over all the blocks of a history.
-type hindsight struct {
-	*history
-	*oracle
-	facing         *block
-	loss, gradient []float64 // of one block
-}
-
-func (h *hindsight) eval(ctx context.Context, reply, loss, gradient, magnitude []float64) error {
-	clear(loss)
-	clear(gradient)
-	clear(magnitude)
-	return h.each(ctx, func(b *block) error {
-		if h.facing != b || h.blocks() > 1 {
-			h.machine.Set(h.filled, []float64{float64(b.filled)})
-			for v, past := range h.past {
-				h.machine.Set(past, b.actions[v])
-			}
-			h.facing = b
-		}
-		err := h.oracle.eval(ctx, reply, h.loss, h.gradient)
-		floats.Add(loss, h.loss)
-		floats.Add(gradient, h.gradient)
-		h.machine.Get(h.magnitude, h.loss)
-		floats.Add(magnitude, h.loss)
-		return err
-	})
-}
-
-// history gives a run's actions in blocks of rounds. It keeps them if the limit
-// on history allows, and otherwise replays the run each time.
-type history struct {
-	run  *play.Run
-	rows int
-	kept []*block
-}
-
-// block holds some rounds of each action, and of the round itself. Rows past
-// those filled count for nothing.
-type block struct {
-	actions ir.Env
-	filled  int
-}
-
-// newHistory picks a power of two for the rows, so that few programs serve all lengths of run.
-func newHistory(run *play.Run) *history {
-	const fewestRows, mostEntries, mostWork = 64, 1 << 20, 1 << 26
-	affordable := min(mostEntries/max(len(run.Instance.Start), 1), int(mostWork/max(run.Cost(), 1)))
-	rows := min(max(2*run.Rounds()-1, fewestRows), max(affordable, 1))
-	return &history{run: run, rows: 1 << (bits.Len(uint(rows)) - 1)}
-}
-
-func (h *history) blocks() int { return (h.run.Rounds() + h.rows - 1) / h.rows }
-
-func (h *history) each(ctx context.Context, visit func(*block) error) error {
-	for _, b := range h.kept {
-		if err := visit(b); err != nil {
-			return err
-		}
-	}
-	if h.kept != nil {
-		return nil
-	}
-	in := h.run.Instance
-	keep := 8*h.blocks()*h.rows*(len(in.Start)+1) <= h.run.Limits.WithDefaults().HistoryBytes
-	var kept []*block
-	var b *block
-	err := h.run.Replay(ctx, func(t int, x []float64) error {
-		row := (t - 1) % h.rows
-		if b == nil || row == 0 && keep {
-			b = h.newBlock()
-			kept = append(kept, b)
-		}
-		b.actions[in.Game.Round][row], b.filled = float64(t), row+1
-		for _, r := range in.Regions {
-			copy(b.actions[r.Var][row*r.Var.Size():], r.Of(x))
-		}
-		if b.filled < h.rows && t < h.run.Rounds() {
-			return nil
-		}
-		return visit(b)
-	})
-	if keep && err == nil {
-		h.kept = kept
-	}
-	return err
-}
-
-func (h *history) newBlock() *block {
-	g, b := h.run.Instance.Game, &block{actions: ir.Env{}}
-	for _, v := range append(g.Vars(), g.Round) {
-		b.actions[v] = make([]float64, h.rows*v.Size())
-	}
-	return b
 }

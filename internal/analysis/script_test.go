@@ -40,6 +40,7 @@ const (
 	bilinear = "player x in [-4, 8]; player y in [-4, 8]; loss x = x*y; loss y = -x*y; start x = 4, y = 4; "
 	spiral   = "player x in reals; player y in reals; loss x = x*y; loss y = -x*y; start x = 1, y = 1; "
 	cournot  = "player q[i in 1..5] in [0, 50]; payoff q[i] = (100 - sum(q) - 2*i)*q[i]; "
+	kelly    = "player b[i in 1..20] in budget(6, 8); payoff b[i] = (5 + sin(i))*sum(5*b[i]/(1 + sum(j in 1..20, b[j]))) - sum(b[i]); "
 	jordan   = "player a in [0, 1]; player b in [0, 1]; player c in [0, 1]; let m(p, q) = (2*p - 1)*(2*q - 1); " +
 		"payoff a = m(a, b); payoff b = m(b, c); loss c = m(c, a); start a = 0.9, b = 0.3, c = 0.6; learn all with dsoptmd; "
 )

@@ -19,7 +19,7 @@ type Options struct {
 }
 
 // Stats measures a run as it stands, and remembers what it has computed. Once
-// the run advances it needs a new Stats.
+// the run advances, Renew it.
 type Stats struct {
 	run           *play.Run
 	judge         *Judge
@@ -34,6 +34,10 @@ type Stats struct {
 func NewStats(run *play.Run, options Options) *Stats {
 	return &Stats{run: run, judge: NewJudge(run.Instance, options.Tol), mode: options.Regret}
 }
+
+// Renew returns the statistics of the same run as it stands now. It is cheaper
+// than NewStats, since it shares the machines of s.
+func (s *Stats) Renew() *Stats { return &Stats{run: s.run, judge: s.judge, mode: s.mode} }
 
 // Last returns the action of the last round.
 func (s *Stats) Last() *Point {

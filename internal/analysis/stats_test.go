@@ -90,6 +90,8 @@ func TestStatusAndAdviceOfRuns(t *testing.T) {
 		advice string
 	}{
 		{bilinear + "start x = 0, y = 0; run", converged, "already an equilibrium"},
+		{kelly + "run", converged, ""},
+		{kelly + "run 1e4", converged, ""},
 		{spiral + "run", converged, "unbounded set"},
 		{bilinear + "learn all with og(eta = 0.7); run 4000", result.Cycling, "eta = 0.35"},
 		{bilinear + "learn all with ogd(eta = 0.3); run 4000", result.Cycling, "not optimistic"},

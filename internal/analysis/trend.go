@@ -99,6 +99,9 @@ func crossings(samples []play.Sample, k int) int {
 
 // rate fits a law to the residual, which is now last.
 func (s *Stats) rate(ctx context.Context, last float64) (result.Rate, error) {
+	if s.run.Instance.Game.Varies() {
+		return result.Rate{}, nil
+	}
 	var rounds, logs []float64
 	add := func(round int, residual float64) {
 		if residual > 0 && finite(residual) {
@@ -122,18 +125,18 @@ func (s *Stats) rate(ctx context.Context, last float64) (result.Rate, error) {
 }
 
 // rateSamples returns some whole actions from the later three quarters of the
-// time that play was moving by more than rounding, and whether it still is.
+// time that play was moving by a fair share of the tolerance, and whether it still is.
 func (s *Stats) rateSamples() (chosen []play.Sample, moving bool) {
-	const fewestRounds, most, mostOfLarge, grain = 16, 16, 3, 1e-12
+	const fewestRounds, most, mostOfLarge, share = 16, 16, 3, 0.1
 	last := s.judge.joint(s.Last().x)
 	samples, limit := s.run.Samples(), most
 	if len(samples) == 0 || len(samples[0].X) < len(last) {
 		samples, limit = s.run.Snapshots(), mostOfLarge
 	}
 	samples = slices.DeleteFunc(samples, func(sample play.Sample) bool { return sample.Round == s.run.Rounds() })
-	rounding := grain * game.Peak(last)
+	still := share * s.judge.tol * game.Peak(last)
 	end := len(samples)
-	for end > 0 && floats.Distance(samples[end-1].X, last, math.Inf(1)) <= rounding {
+	for end > 0 && floats.Distance(samples[end-1].X, last, math.Inf(1)) <= still {
 		end--
 	}
 	if end == 0 || samples[end-1].Round < fewestRounds {
@@ -150,7 +153,7 @@ func (s *Stats) rateSamples() (chosen []play.Sample, moving bool) {
 // fitRate picks whichever of c·q^t and c·t^a fits the residuals better. There is
 // no trend if the fit changes by less than the residuals scatter about it.
 func fitRate(rounds, logs []float64) result.Rate {
-	const fewestPoints, leastChange = 3, 1e-6
+	const fewestPoints, leastChange, steepest = 3, 1e-6, 20
 	if len(rounds) < fewestPoints {
 		return result.Rate{}
 	}
@@ -168,7 +171,7 @@ func fitRate(rounds, logs []float64) result.Rate {
 	}
 	slope, change, scatter := fit(rounds)
 	rate := result.Rate{Law: result.Geometric, Value: math.Exp(slope)}
-	if exponent, powerChange, powerScatter := fit(logRounds); powerScatter < scatter {
+	if exponent, powerChange, powerScatter := fit(logRounds); powerScatter < scatter && math.Abs(exponent) < steepest {
 		rate, change, scatter = result.Rate{Law: result.Power, Value: exponent}, powerChange, powerScatter
 	}
 	if !(change > 2*scatter+leastChange) {

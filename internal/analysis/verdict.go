@@ -124,7 +124,7 @@ func (t *replyTest) firstGainer(ctx context.Context, s *seat) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if unexplained(s, reply, nil) < 0 {
+	if t.unexplained(ctx, s, reply, nil) < 0 {
 		return -1, nil
 	}
 	if err := t.measure(ctx); err != nil {
@@ -136,14 +136,14 @@ func (t *replyTest) firstGainer(ctx context.Context, s *seat) (int, error) {
 		slope := min(t.near.size(at), leeway*t.wide.size(at))
 		return 2 * slope * min(math.Abs(reply.Point[k]-x[k]), t.near.reach[at])
 	}
-	if unexplained(s, reply, own) < 0 {
+	if t.unexplained(ctx, s, reply, own) < 0 {
 		return -1, nil
 	}
 	tilt, err := t.tilt(ctx, s)
 	if err != nil {
 		return 0, err
 	}
-	return unexplained(s, reply, func(k int) float64 { return own(k) + tilt(k)*math.Abs(reply.Point[k]-x[k]) }), nil
+	return t.unexplained(ctx, s, reply, func(k int) float64 { return own(k) + tilt(k)*math.Abs(reply.Point[k]-x[k]) }), nil
 }
 
 func (t *replyTest) measure(ctx context.Context) error {
@@ -182,17 +182,37 @@ func (t *replyTest) tilt(ctx context.Context, s *seat) (func(k int) float64, err
 
 // unexplained returns the first member whose gain exceeds rounding and the sum of
 // its entries' allowances, or −1.
-func unexplained(s *seat, reply *search.Minimum, allowance func(k int) float64) int {
+//
+// A loss whose terms cancel is less exact than its size suggests, and a search
+// finds the luckiest rounding. So a convex loss is held to its tangent, and any
+// other is forgiven a minute gain from a minute move.
+func (t *replyTest) unexplained(ctx context.Context, s *seat, reply *search.Minimum, allowance func(k int) float64) int {
+	const rounding, minuteGain, minuteMove = 64 * epsilon, 1e-10, 1e-5
+	x, v, convex := s.of(t.x), t.pool.Clone(s.of(t.v)), t.in.Convex(ctx, s.Player)
+	defer t.pool.Put(v)
+	s.Centre(v, x)
 	for m, gain := range reply.Gain {
-		allowed := 0.0
+		if gain == 0 {
+			continue
+		}
+		var size, allowed, tangent float64
 		if reply.Loss != nil {
-			allowed = roundings * epsilon * (math.Abs(reply.Loss[m]) + math.Abs(reply.Loss[m]+gain))
+			size = math.Abs(reply.Loss[m])
 		}
+		minute := gain <= minuteGain*size
 		from, to := s.Span(m)
-		for k := from; k < to && allowance != nil; k++ {
-			allowed += allowance(k)
+		for k := from; k < to; k++ {
+			move := reply.Point[k] - x[k]
+			tangent -= v[k] * move
+			minute = minute && math.Abs(move) <= minuteMove*s.Scale(k, x[k])
+			if allowance != nil {
+				allowed += allowance(k)
+			}
 		}
-		if !finite(gain) || !(gain <= allowed) {
+		if convex {
+			gain, minute = min(gain, tangent), false
+		}
+		if !finite(gain) || !minute && !(gain <= allowed+rounding*size) {
 			return m
 		}
 	}

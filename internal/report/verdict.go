@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamesh/gamesh/result"
 )
@@ -103,7 +104,8 @@ func brief(v result.Value, most int) string {
 	if len(v.Data) <= most {
 		return Abridged(v, summaryDigits, 2*most)
 	}
-	lowest, highest := Number(slices.Min(v.Data), summaryDigits), Number(slices.Max(v.Data), summaryDigits)
+	// These pass over NaNs, such as the step of a learner that has none.
+	lowest, highest := Number(floats.Min(v.Data), summaryDigits), Number(floats.Max(v.Data), summaryDigits)
 	switch {
 	case v.Bound:
 		return "all ≤ " + highest

@@ -96,7 +96,7 @@ func (s *searcher) stride(l *line, b best, m int, step float64) {
 	}
 	s.trial[m] = x
 	noise, grain := s.noise(m, loss), epsilon*math.Abs(x)
-	if l.done = !(slope*room > 2*noise) || !finite(loss) || l.closed && room <= 4*grain+0x1p-500; l.done {
+	if l.done = !(slope*room > s.enough(m, loss)) || !finite(loss) || l.closed && room <= 4*grain+0x1p-500; l.done {
 		return
 	}
 	if shortest := noise/slope + grain; step < shortest {

@@ -73,7 +73,8 @@ type searcher struct {
 	initial []float64 // the losses at the start
 	// The point last evaluated, and what was found there.
 	trial, loss, gradient []float64
-	effort                int // evaluations that one method may spend on one descent
+	effort                int     // evaluations that one method may spend on one descent
+	accuracy              float64 // the share of a gain that may be left unfound
 	settled               bool
 }
 
@@ -143,10 +144,10 @@ func (s *searcher) noise(m int, loss float64) float64 {
 
 // enough returns a further gain that is not worth looking for.
 func (s *searcher) enough(m int, loss float64) float64 {
-	const roundings, shareOfGain = 64, 1e-11
+	const roundings = 64
 	enough := roundings * s.noise(m, loss)
 	if gain := s.initial[m] - loss; gain > 0 && finite(gain) {
-		enough += shareOfGain * gain
+		enough += s.accuracy * gain
 	}
 	return enough
 }

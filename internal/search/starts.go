@@ -16,15 +16,17 @@ type plan struct {
 // for starts, and a second for descents that need it.
 func (s *searcher) plan() plan {
 	const (
-		startsWork, descentWork    = 2e8, 4e9
-		workPerEntry               = 30 // that the methods add to an evaluation
-		thoroughness               = 30
-		evaluationsPerStart        = 64
-		leastEffort, mostEffort    = 150, 50_000
-		fewestStarts, mostStarts   = 3, 9
-		fewestSamples, mostSamples = 2, 32
+		startsWork, descentWork     = 2e8, 4e9
+		workPerEntry                = 30 // that the methods add to an evaluation
+		thoroughness                = 10
+		finest, coarsest, smallCost = 1e-11, 1e-5, 1e5
+		evaluationsPerStart         = 64
+		leastEffort, mostEffort     = 150, 50_000
+		fewestStarts, mostStarts    = 3, 9
+		fewestSamples, mostSamples  = 2, 32
 	)
 	cost := s.Cost + workPerEntry*float64(s.Len) + 1
+	s.accuracy = clip(finest*math.Pow(cost/smallCost, 3), finest, coarsest)
 	var p plan
 	if !s.Convex {
 		p.starts = int(clip(startsWork/cost/evaluationsPerStart, fewestStarts, mostStarts))
@@ -32,7 +34,7 @@ func (s *searcher) plan() plan {
 	}
 	s.effort = int(clip(descentWork/cost/float64(1+p.starts), leastEffort, mostEffort))
 	if s.Thorough {
-		s.effort = min(thoroughness*s.effort, mostEffort)
+		s.effort, s.accuracy = min(thoroughness*s.effort, mostEffort), finest
 	}
 	return p
 }
