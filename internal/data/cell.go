@@ -21,7 +21,7 @@ const (
 
 var (
 	missingPattern = regexp.MustCompile(`(?i)^([-+]?nan|n[./]?a\.?|<na>|null|none|missing|[-–—.?]+|#[a-z/0]+[!?]?|#+)$`)
-	datePattern    = regexp.MustCompile(`^\d{1,4}\.\d{1,2}\.\d{1,4}$`)
+	datePattern    = regexp.MustCompile(`^(\d{1,4}\.\d{1,2}\.\d{1,4}|(\d{1,2}\.? \pL{3,9}\.?|\pL{3,9}\.? \d{1,2},?) \d{4})$`)
 	// Digits and punctuation, perhaps with a currency before and a unit after. A
 	// fraction counts; a date, a time or a range does not.
 	decoratedPattern = regexp.MustCompile(`^([-+–(\[<>=~≈'\p{Sc}\pZ\pC]|np\.float\d+|USD|EUR|GBP|CHF|JPY|CNY|INR|[A-Z]{1,2}\$)*` +
@@ -93,7 +93,7 @@ func holdsRow(text string) bool {
 			others++
 		}
 	}
-	return numbers > others && numbers > 1
+	return numbers > others && numbers > 1 && !datePattern.MatchString(text)
 }
 
 // complaint says why a cell is not a number, and what to do about it.

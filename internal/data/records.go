@@ -165,8 +165,12 @@ func (r *records) count(row record, k kind) int {
 	return n
 }
 
-// isComment recognises the lines that numpy.savetxt puts around its numbers.
+// isComment recognises the lines that numpy.savetxt puts around its numbers,
+// and a code fence that was pasted with them.
 func (r *records) isComment(row record) bool {
+	if row.width() == 1 && strings.HasPrefix(row.cells[0], "```") {
+		return true
+	}
 	if r.separator == ' ' {
 		return row.cells[0] == "#"
 	}

@@ -62,6 +62,8 @@ var spellings = map[string]string{
 	"export details":    "Source,ACME\nRows,3\n\nplant,cost,cap\nA,1.5,20\nB,-2.25,30\nC,3,1000\n",
 	"margins":           ",,,\n,cost,cap,\n,1.5,20,\n,-2.25,30,\n,3,1000,\n",
 	"dates and notes":   "day,cost,cap,note\n31.01.2024,1.5,20,\n2024-02-01,-2.25,30,\"two\nlines\"\n2 Feb 2024,3,1000,5\" pipe\n",
+	"month names":       "2 Jan 2024,1.5,20\n3 Jan 2024,-2.25,30\n\"May 4, 2024\",3,1000\n",
+	"code fence":        "```csv\ncost,cap\n1.5,20\n-2.25,30\n3,1000\n```\n",
 	"odd labels":        "plant,cost,cap\nNA,1.5,20\n3M,-2.25,30\nTotal,3,1000\n",
 	"group names":       ",plants,\nplant,cost,cap\nA,1.5,20\nB,-2.25,30\nC,3,1000\n",
 	"full-width digits": "１.５,２０\n-2.25,30\n3,1000\n",
