@@ -1,9 +1,11 @@
 package data
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 )
@@ -32,27 +34,24 @@ var (
 
 // parseNumber reads a cell that has no space around it.
 func parseNumber(cell string, decimalComma bool) (float64, bool) {
-	plain := true
-	for i := range len(cell) {
-		switch c := cell[i]; {
+	var buffer [32]byte
+	plain := buffer[:0]
+	for i, c := range cell {
+		if c >= utf8.RuneSelf {
+			c = cmp.Or(width.LookupRune(c).Narrow(), c) // full-width digits
+		}
+		switch {
 		case c >= '0' && c <= '9', c == '.', c == '-', c == '+', c == 'e', c == 'E':
-		case c == ',' && decimalComma, c >= 0x80:
-			plain = false
+		case c == ',' && decimalComma && i < len(cell)-1:
+			c = '.'
+		case c == '−':
+			c = '-'
 		default:
 			return parseInfinity(cell)
 		}
+		plain = append(plain, byte(c))
 	}
-	if !plain {
-		if strings.HasSuffix(cell, ",") {
-			return 0, false
-		}
-		cell = strings.ReplaceAll(cell, ",", ".")
-		ascii := strings.ReplaceAll(width.Narrow.String(cell), "−", "-")
-		if ascii != cell {
-			return parseNumber(ascii, false)
-		}
-	}
-	v, err := strconv.ParseFloat(cell, 64)
+	v, err := strconv.ParseFloat(string(plain), 64)
 	return v, err == nil
 }
 

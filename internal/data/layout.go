@@ -1,6 +1,7 @@
 package data
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -122,7 +123,7 @@ func (t top) asHeader(i int, data []record) record {
 	return row
 }
 
-// hasRowNames reports whether a header that is one cell short is R's.
+// hasRowNames reports whether a header that is one cell short is R's or pandas'.
 func (t top) hasRowNames(header record, data []record) bool {
 	if t.quotesFirstCell(data[0]) && strings.HasPrefix(t.sample[header.line-1], `"`) {
 		return true
@@ -130,7 +131,16 @@ func (t top) hasRowNames(header record, data []record) bool {
 	if t.separator == ',' {
 		return false // more likely a comma inside a number
 	}
-	return t.kind(data[0].cells[0]) == word || t.separator == '\t' && header.width() > 1 && counts(firstCells(data), 1)
+	prose := t.separator == ' ' && (len(data) < 3 || sentence.MatchString(strings.Join(header.cells, " ")))
+	return t.kind(data[0].cells[0]) == word || t.separator != ';' && header.width() > 1 && numbersRows(data) && !prose
+}
+
+// sentence matches the start of a title such as "Payoff matrix".
+var sentence = regexp.MustCompile(`^\p{Lu}\p{Ll}+ \p{Ll}`)
+
+// numbersRows reports whether the first cells count the rows, from 0 or from 1.
+func numbersRows(rows []record) bool {
+	return counts(firstCells(rows), 0) || counts(firstCells(rows), 1)
 }
 
 // forTable lays out a file that is read whole.
@@ -186,17 +196,17 @@ func (t top) checkNoHeader(data []record) error {
 	if t.first > 0 && t.adjacent(t.first-1) && !t.hasNumbers(t.first-1) {
 		upper := t.rows[t.first-1]
 		short := upper.width() > 1 && upper.width() < row.width() && !t.isComment(upper)
-		if short && (t.separator != ' ' || upper.width() == row.width()-1 && len(data) > 2 && counts(firstCells(data), 1)) {
+		if short && (t.separator != ' ' || upper.width() == row.width()-1 && len(data) > 2 && numbersRows(data)) {
 			return t.file.wrongWidth(row, upper).Hintf("name every column, or if line %d is a title, leave an empty line after it", upper.line)
 		}
 	}
-	if len(data) < 2 || row.width() < 3 {
+	if len(data) < 2 || row.width() < 2 || len(data)+row.width() < 5 {
 		return nil
 	}
 	cells, below := row.cells[:row.width()], data[1].cells[:data[1].width()]
 	isWhole := func(cell string) bool { return !strings.ContainsAny(cell, ".,eE") }
-	pandas := counts(cells, 0) && !slices.ContainsFunc(below, isWhole)
-	years := t.kind(cells[0]) == word && areYears(cells[1:]) && !areYears(below[1:])
+	pandas := counts(cells, 0) && !slices.ContainsFunc(data[1:], func(r record) bool { return slices.ContainsFunc(r.cells[:r.width()], isWhole) })
+	years := len(cells) > 2 && t.kind(cells[0]) == word && areYears(cells[1:]) && !areYears(below[1:])
 	switch {
 	case pandas:
 		return t.file.errorAt(row.line, "the row 0, 1, 2, … is ambiguous: it may be data, or the header that pandas writes").

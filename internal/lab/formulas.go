@@ -11,6 +11,7 @@ import (
 	"github.com/gamesh/gamesh/internal/lower"
 	"github.com/gamesh/gamesh/internal/session"
 	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -75,8 +76,8 @@ func entryName(e syntax.Expr, shape []int, k int) string {
 	text := e.Text()
 	switch e := e.(type) {
 	case *syntax.Array:
-		if len(shape) == 1 && len(e.Elements) == shape[0] {
-			return e.Elements[k].Text()
+		if size := ir.Size(shape[1:]); len(e.Elements) == shape[0] {
+			return entryName(e.Elements[k/size], shape[1:], k%size)
 		}
 	case *syntax.Name, *syntax.Call, *syntax.Comprehension, *syntax.Index:
 	default:

@@ -86,23 +86,31 @@ func place(k int, shape, covering []int) int {
 	return at
 }
 
+// bounds marks the rows in which a formula rests on a bound, or returns nil if none
+// does. Rows without a value go with them, so as not to pass for exact.
+func (e *experiment) bounds(formula int) []bool {
+	if !slices.ContainsFunc(e.outcomes, func(o outcome) bool { return o.value(formula).Bound }) {
+		return nil
+	}
+	bound := make([]bool, len(e.outcomes))
+	for row, o := range e.outcomes {
+		v := o.value(formula)
+		bound[row] = v.Bound || v.Data == nil
+	}
+	return bound
+}
+
 // columns returns one column for each entry of a formula of the report.
 func (e *experiment) columns(formula int) []result.Column {
 	shape, kind := e.extent(formula)
 	columns := make([]result.Column, ir.Size(shape))
 	rows := len(e.outcomes)
 	cells := slices.Repeat([]float64{undefined}, rows*len(columns))
-	var bound []bool
+	bound := e.bounds(formula)
 	for row, o := range e.outcomes {
 		v := o.value(formula)
 		for k, x := range v.Data {
 			cells[place(k, v.Shape, shape)*rows+row] = x
-		}
-		if v.Bound && bound == nil {
-			bound = make([]bool, rows)
-		}
-		if v.Bound {
-			bound[row] = true
 		}
 	}
 	for k := range columns {
