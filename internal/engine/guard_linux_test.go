@@ -3,10 +3,13 @@ package engine
 import (
 	"math"
 	"os"
+	"os/exec"
+	"reflect"
 	"testing"
 	"unsafe"
 
 	"github.com/gamesh/gamesh/internal/engine/loop"
+	"github.com/gamesh/gamesh/internal/engine/portable"
 	"github.com/gamesh/gamesh/ir"
 	"golang.org/x/sys/unix"
 )
@@ -85,4 +88,28 @@ func TestGathersClampWhateverTheIndex(t *testing.T) {
 			}
 		}
 	})
+}
+
+// The kernel's refusal cannot be lifted again, so the test runs in a child process.
+func TestRefusedExecutableMemoryFallsBackOnPortableCode(t *testing.T) {
+	const child = "GAMESH_TEST_REFUSE_CODE"
+	if len(Available()) == 1 {
+		t.Skip("this machine runs no generated code")
+	}
+	if os.Getenv(child) == "" {
+		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+		cmd.Env = append(os.Environ(), child+"=1", "GAMESH_ENGINE=")
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		return
+	}
+	if err := unix.Prctl(unix.PR_SET_MDWE, unix.PR_MDWE_REFUSE_EXEC_GAIN, 0, 0, 0); err != nil {
+		t.Skip("this kernel cannot refuse executable memory:", err)
+	}
+	s, assigns := randomProgram(13, 3, 9)
+	if executor := start(t, s.Graph, assigns, s.Env, Options{}).program.executor; reflect.TypeOf(executor) != reflect.TypeFor[portable.Executor]() {
+		t.Fatalf("the executor is a %T", executor)
+	}
+	agree(t, 13, s, assigns)
 }
