@@ -52,7 +52,7 @@ func TestProjectionsMatchTheTextbook(t *testing.T) {
 	const members = 60
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, kind := range []game.SetKind{game.Simplex, game.Budget, game.Ball} {
-		for _, width := range []int{1, 2, 3, 5, 8, 9, 20} {
+		for _, width := range []int{1, 2, 3, 5, 8, 9, 16, 20} {
 			for _, ragged := range []bool{false, true} {
 				d, size := gametest.New(), []float64{1, 2.5, 0}[random.IntN(3)]
 				y, owners := make([]float64, members*width), make([]float64, members*width)

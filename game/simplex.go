@@ -9,16 +9,20 @@ import (
 // simplex is x >= 0, Σx = Total.
 type simplex struct{}
 
-// longestUnrolled is the longest block whose projection is written out step by
-// step, so that a family's projections run side by side in vectors.
-const longestUnrolled = 8
+// unrolls reports whether the projection is written out step by step. For blocks
+// of d entries that takes d² operations, but many blocks run side by side in vectors.
+func unrolls(s Space) bool {
+	const longestAlone, longest, many = 8, 16, 8
+	d := ir.Volume(s.blockAxes())
+	return !s.Ragged && (d <= longestAlone || d <= longest && ir.Volume(s.BlockIndex()) >= many)
+}
 
 func (simplex) project(s Space, y *ir.Node) *ir.Node {
 	g, total := s.Graph, s.Set.Total
 	// The projection ignores a shift, and a large one would swallow the total.
 	z := g.Sub(y, g.Apply(ir.OpDetach, s.Block(ir.OpUpper, y)))
-	if d := ir.Volume(s.blockAxes()); !s.Ragged && d <= longestUnrolled {
-		return positivePart(g, g.Sub(z, michelot(s, z, d)))
+	if unrolls(s) {
+		return positivePart(g, g.Sub(z, michelot(s, z, ir.Volume(s.blockAxes()))))
 	}
 	z = g.Mul(z, g.Select(g.Less(g.Const(0), total), g.Recip(total), g.Const(1)))
 	return g.Mul(total, positivePart(g, g.Sub(z, s.Block(ir.OpLevel, z))))

@@ -298,6 +298,21 @@ func checkGuarantees(t *testing.T, name string, a arena, adversary func(int, []f
 	}
 }
 
+func TestAWrittenAdaptiveRuleKeepsItsNumbers(t *testing.T) {
+	d := gametest.New()
+	d.Family("x", d.Box(-9, 9), 2)
+	written := func(b *learners.Builder) (learners.Vector, error) {
+		g, s := b.Graph, b.Spaces[0]
+		z, sum := b.NewState("z", s.Array(b.Start[0])), b.NewState("sum", s.Array(g.Const(0)))
+		sum.Next = g.Add(sum.Value, g.Square(b.DualNorm(b.Gradient)))
+		eta := g.Recip(g.Apply(ir.OpSqrt, g.Add(g.Const(16), sum.Value)))
+		z.Next = b.Project(learners.Vector{g.Sub(z.Value, g.Mul(eta, b.Gradient[0]))})[0]
+		return learners.Vector{z.Value}, nil
+	}
+	learner := gametest.Must(seat(t, d, learners.Choice{Rule: written}))(t)
+	gametest.Near(t, "x", feed(t, learner, []float64{3, 0}, []float64{1, 2}), []float64{-3.0/4 - 1.0/5, -2.0 / 4}, 1e-15)
+}
+
 func TestARuleThatLeavesItsSetIsCaught(t *testing.T) {
 	d := gametest.New()
 	d.Player("x", d.Box(0, 1))

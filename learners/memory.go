@@ -5,7 +5,6 @@ import (
 
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/ir"
-	"github.com/gamesh/gamesh/result"
 )
 
 // Vector is a point or a gradient of one player or family: for each of its
@@ -151,51 +150,4 @@ func share(s game.Space) *ir.Node {
 // Total returns the sum of a vector over the rounds before this one.
 func (m *Memory) Total(term Vector) Vector {
 	return m.Each(func(k int, s game.Space) *ir.Node { return m.Sum("total", s.Array(term[k])).Value })
-}
-
-// Policy is what a learner comes to, apart from its states.
-type Policy struct {
-	Action Vector
-	Step   *ir.Node // the step size in this round, as a formula of Member; nil if there is none
-	// Inside reports that the action is in its set by construction.
-	Inside bool
-	Checks []Check
-}
-
-// Check is a condition without which a learner cannot go on.
-type Check struct {
-	Holds, Value *ir.Node // formulas of Member
-	// Message is a format that takes the member's name and then the value.
-	Message, Hint string
-	Pos           result.Position
-}
-
-// Learn writes a learner into the memory.
-func (m *Memory) Learn(c Choice) (Policy, error) {
-	isSimplex := func(s game.Space) bool { return s.Set.Kind == game.Simplex }
-	if c.Geometry == Entropy && !slices.ContainsFunc(m.Spaces, isSimplex) {
-		return Policy{}, result.Errorf(c.Pos, "%s is entropic, which needs a simplex, and the set of %s is not one", c.Label, m.Player.Name).
-			Hintf("og, ogd and da work on any set")
-	}
-	b := &Builder{Memory: m, choice: c}
-	action, err := c.Rule(b)
-	if err != nil {
-		return Policy{}, err
-	}
-	b.finishLogs()
-	inside := !slices.ContainsFunc(action, func(x *ir.Node) bool { return !m.isInside(x, map[*ir.Node]bool{}) })
-	return Policy{Action: action, Step: b.Step, Inside: inside, Checks: b.checks}, nil
-}
-
-// isInside reports whether a point is in its set in every round, by induction
-// over the rounds for the states that are assumed to be.
-func (m *Memory) isInside(x *ir.Node, assumed map[*ir.Node]bool) bool {
-	if m.inside[x] || assumed[x] {
-		return true
-	}
-	assumed[x] = true
-	if s := m.byValue[x]; s != nil {
-		return m.isInside(s.First, assumed) && m.isInside(s.Next, assumed)
-	}
-	return x.Op == ir.OpSelect && len(x.Args[0].Axes) == 0 && m.isInside(x.Args[1], assumed) && m.isInside(x.Args[2], assumed)
 }
