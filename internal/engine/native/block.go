@@ -73,12 +73,13 @@ func (u *unit) overlap(p, q place) bool {
 
 // value is a vector that is defined once.
 type value struct {
-	home *place // where it can be read from, if anywhere
-	reg  int    // or nowhere
-	hint int    // the register it should end up in, or nowhere
-	uses []int  // the positions of the instructions that have yet to read it
-	born int    // the position of its definition; 0 for a constant
-	held bool   // a loop keeps it in its register
+	home  *place // where it can be read from, if anywhere
+	reg   int    // or nowhere
+	hint  int    // the register it should end up in, or nowhere
+	uses  []int  // the positions of the instructions that have yet to read it
+	born  int    // the position of its definition; 0 for a constant
+	ready int    // while reordering: when it can first be read
+	held  bool   // a loop keeps it in its register
 }
 
 const nowhere = -1

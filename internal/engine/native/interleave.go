@@ -43,19 +43,24 @@ func (u *unit) interleave(code []*instr) {
 func (u *unit) reorder(code []*instr) {
 	const perCycle, never = 4, 1 << 60
 	window := u.set.registers() * u.set.registers() / 8
-	ready := map[*value]int{}
-	for _, in := range code {
-		ready[in.dst] = never
+	results := func(ready int) {
+		for _, in := range code {
+			if in.dst != nil {
+				in.dst.ready = ready
+			}
+		}
 	}
+	results(never)
+	defer results(0)
 	clock := 0
-	for ; len(code) > 0; code = code[1:] {
+	for code := code; len(code) > 0; code = code[1:] {
 		best, soonest := 0, never
 		for n, in := range code[:min(window, len(code))] {
 			start := clock
 			for _, v := range in.args {
-				start = max(start, ready[v])
+				start = max(start, v.ready)
 			}
-			if start < soonest && !slices.ContainsFunc(code[:n], func(before *instr) bool { return u.ordered(before, in) }) {
+			if start < soonest && (in.place == nil || !slices.ContainsFunc(code[:n], func(before *instr) bool { return u.ordered(before, in) })) {
 				if best, soonest = n, start; start == clock {
 					break
 				}
@@ -64,7 +69,9 @@ func (u *unit) reorder(code []*instr) {
 		in := code[best]
 		copy(code[1:], code[:best])
 		code[0], clock = in, soonest
-		ready[in.dst] = clock + perCycle*in.latency()
+		if in.dst != nil {
+			in.dst.ready = clock + perCycle*in.latency()
+		}
 		if in.kind == computes {
 			clock++
 		}
