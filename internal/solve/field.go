@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gamesh/gamesh/autodiff"
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/ir"
@@ -146,9 +148,10 @@ func (f *field) set(e *game.Evaluator, vars []*ir.Var, joint []float64) {
 
 // at sets v to the field at x, and reports whether the game is defined there.
 func (f *field) at(v, x []float64) bool {
+	const farthest = 1e100 // so that squares of lengths do not overflow
 	f.run(f.value, x, f.values)
 	copy(v, f.values)
-	return !f.stopped() && finite(f.values) && finite(x)
+	return !f.stopped() && finite(f.values) && floats.Dot(x, x) < farthest*farthest
 }
 
 // linearise makes times use the Jacobian at x, which must not change meanwhile.

@@ -4,76 +4,133 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/lapack/lapack64"
 )
 
 const (
-	alwaysDense = 16      // the size up to which factorising is always the cheaper way
-	mostDense   = 600     // the size past which a factorisation would delay cancellation
-	basisMemory = 1 << 23 // entries of a Krylov basis
+	basisMemory = 1 << 24 // entries of a Krylov basis
 	leastBasis  = 20      // vectors, however long
 )
 
 // linear solves linear systems that are known by their products. It uses GMRES,
-// which needs few products when players meet through a few aggregates, until
-// that proves slower than forming the matrix and factorising it.
+// which needs few products when players meet through a few aggregates. When that
+// gets as costly as forming the matrix and factorising it, it does so, and the
+// factors then precondition GMRES for as long as they serve.
 type linear struct {
 	*meter
 	times func(out, v []float64)
-	dense bool
+	inert func(k int) bool // column k is the identity's; may be nil
 
 	basis   [][]float64
 	columns [][]float64 // of the rotated Hessenberg matrix
 
-	factors  blas64.General // of the transpose
-	pivots   []int
-	factored bool
+	factors     factors // of the rows and columns that are kept
+	kept        []int
+	fresh       bool    // the factors are those of the present matrix, or it has none
+	sparseWork  float64 // what the last sparse factorisation took
+	productWork float64
+	avoidable   float64 // the work of long runs of GMRES since the last factorisation
+	unit, whole []float64
+	part        []float64
 }
 
 // changed says that the matrix is no longer the one last solved.
-func (l *linear) changed() { l.factored = false }
+func (l *linear) changed() { l.fresh = false }
 
 // solve replaces b by the solution, to within that share of b's norm if it can
 // before the work reaches the deadline. It reports whether the result is finite.
 func (l *linear) solve(b []float64, tolerance, deadline float64) bool {
+	const fewProducts, mostRefinements = 40, 20
 	n := len(b)
+	if l.whole == nil {
+		allocate(n, &l.unit, &l.whole, &l.part)
+	}
 	most := min(n, max(leastBasis, basisMemory/n))
-	if n <= mostDense {
-		most = max(alwaysDense, n/3)
-	}
-	l.dense = l.dense || n <= alwaysDense
-	if !l.dense {
-		x, reached := l.gmres(b, tolerance, most, deadline)
-		if l.dense = !reached && n <= mostDense && l.spent < deadline; !l.dense {
+	if !l.fresh {
+		kept, work := l.plan(n)
+		if l.spent+work > deadline {
+			work = math.Inf(1)
+		}
+		// A few products are the price of any solve. Only the rest could be saved.
+		before, routine := l.spent, min(fewProducts*l.productWork, work/2)
+		x, reached := l.gmres(b, tolerance, most, min(deadline, before+max(work-l.avoidable, routine)))
+		l.avoidable += max(l.spent-before-routine, 0)
+		if reached || math.IsInf(work, 1) {
 			copy(b, x)
+			return !l.stopped() && finite(b)
 		}
+		l.factorise(kept)
 	}
-	if l.dense {
-		if !l.factored && !l.factorise(n) {
-			return false
-		}
-		lapack64.Getrs(blas.Trans, l.factors, blas64.General{Rows: n, Cols: 1, Stride: 1, Data: b}, l.pivots)
+	if l.factors != nil {
+		most = min(most, mostRefinements)
 	}
+	x, _ := l.gmres(b, tolerance, most, math.Inf(1))
+	copy(b, x)
 	return !l.stopped() && finite(b)
 }
 
-func (l *linear) factorise(n int) bool {
-	if l.pivots == nil {
-		l.factors = blas64.General{Rows: n, Cols: n, Stride: n, Data: make([]float64, n*n)}
-		l.pivots = make([]int, n)
-	}
-	unit := make([]float64, n)
+// plan returns the unknowns that a factorisation would keep, and its likely work.
+func (l *linear) plan(n int) (kept []int, work float64) {
 	for k := range n {
-		unit[k] = 1
-		l.times(l.factors.Data[k*n:][:n], unit)
-		unit[k] = 0
+		if l.inert == nil || !l.inert(k) {
+			if kept = append(kept, k); len(kept) > mostSparse {
+				return nil, math.Inf(1)
+			}
+		}
 	}
-	l.charge(denseWork * float64(n*n) * float64(n+30) * 2 / 3)
-	l.factored = !l.stopped() && finite(l.factors.Data) && lapack64.Getrf(l.factors, l.pivots)
-	return l.factored
+	if l.productWork == 0 {
+		before := l.spent
+		l.times(l.whole, l.unit)
+		l.productWork = l.spent - before
+	}
+	work = float64(len(kept)) * l.productWork
+	switch {
+	case len(kept) == 0:
+		return nil, math.Inf(1)
+	case len(kept) <= mostDense:
+		return kept, work + denseFactorWork(len(kept))
+	}
+	return kept, max(work, l.sparseWork)
+}
+
+func (l *linear) factorise(kept []int) {
+	column := func(out []float64, k int) {
+		l.unit[kept[k]] = 1
+		l.times(l.whole, l.unit)
+		l.unit[kept[k]] = 0
+		for j, row := range kept {
+			out[j] = l.whole[row]
+		}
+	}
+	l.kept, l.fresh, l.avoidable = kept, true, 0
+	if len(kept) <= mostDense {
+		l.factors = factoriseDense(l.meter, len(kept), column)
+		return
+	}
+	before := l.spent
+	l.factors = factoriseSparse(l.meter, len(kept), column)
+	if l.sparseWork = l.spent - before; l.factors == nil {
+		l.sparseWork = math.Inf(1)
+	}
+}
+
+// precondition returns v with the factors applied, in a buffer of its own.
+func (l *linear) precondition(v []float64) []float64 {
+	if l.factors == nil {
+		return v
+	}
+	part := l.part[:len(l.kept)]
+	for j, k := range l.kept {
+		part[j] = v[k]
+	}
+	l.factors.solve(part)
+	l.charge(float64(l.factors.entries()) / 2)
+	copy(l.whole, v)
+	for j, k := range l.kept {
+		l.whole[k] = part[j]
+	}
+	return l.whole
 }
 
 // gmres returns the combination of at most that many Krylov vectors with the
@@ -100,14 +157,14 @@ func (l *linear) gmres(b []float64, tolerance float64, most int, deadline float6
 		floats.AddScaled(rotated[:i], -weight, column[:i])
 		floats.AddScaled(x, weight, l.basis[i])
 	}
-	return x, math.Abs(rotated[j]) <= tolerance*size
+	return l.precondition(x), math.Abs(rotated[j]) <= tolerance*size
 }
 
 // extend is one step of Arnoldi's method: it adds basis vector j+1, and returns
 // the product of vector j in the basis.
 func (l *linear) extend(j int) []float64 {
 	next := l.vector(j+1, len(l.basis[j]))
-	l.times(next, l.basis[j])
+	l.times(next, l.precondition(l.basis[j]))
 	if j == len(l.columns) {
 		l.columns = append(l.columns, make([]float64, j+2))
 	}

@@ -12,7 +12,7 @@ import (
 const (
 	callWork     = 60   // to hand one variable to a compiled program and back
 	entryWork    = 12   // a method's own passes over one entry, for each evaluation
-	compiledWork = 0.05 // one operation of a compiled program
+	compiledWork = 0.02 // one operation of a compiled program
 	denseWork    = 0.25 // one operation of dense linear algebra
 )
 

@@ -88,7 +88,7 @@ func (s *surveyor) fit(m *metric, x, v []float64) {
 		}
 	}
 	s.probe(m)
-	s.fitSteps(m, v)
+	s.fitSteps(m, x, v)
 	if hasPrices {
 		s.fitPrices(m, x)
 	}
@@ -140,19 +140,27 @@ func (s *surveyor) probe(m *metric) {
 	}
 }
 
-func (s *surveyor) fitSteps(m *metric, v []float64) {
+func (s *surveyor) fitSteps(m *metric, x, v []float64) {
 	// A curvature matters unless it is small even for one term among all.
 	matters := 0.1 / math.Sqrt(float64(len(v)))
 	for _, b := range s.blocks {
 		pooled := 0.0
 		for _, k := range b.entries {
-			pull := v[k] - m.offset[k]
-			s.reach[k] += pull * pull
-			pooled += s.reach[k] / float64(len(b.entries))
+			// Weighted by use, so that one prohibitive cost does not set the units.
+			pull, use := v[k]-m.offset[k], 1/float64(len(b.entries))
+			if pooled += s.reach[k] * use; b.kind != game.Ball {
+				use = x[k] / s.hi[k]
+			}
+			pooled += pull * pull * use
 		}
 		for _, k := range b.entries {
-			if b.kind != game.Box {
+			switch pull := v[k] - m.offset[k]; b.kind {
+			case game.Box:
+				s.reach[k] += pull * pull
+			case game.Ball:
 				s.reach[k] = pooled
+			default:
+				s.reach[k] = max(pooled, pull*pull)
 			}
 			force := math.Sqrt(s.reach[k])
 			if own := math.Abs(s.slope[k]) * m.length[k]; own > matters*force && b.kind != game.Ball {

@@ -7,6 +7,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
+// precise is the norm below which a step that gains nothing has met rounding.
+const precise = 1e-10
+
 // iterate is a point of Robinson's normal map. Any vector z stands for its
 // projection x, and x is an equilibrium's candidate when the rest of z cancels
 // the field: step·V(x) + z − x = 0. So V is only ever needed inside the domain.
@@ -26,46 +29,51 @@ func newIterate(n int) *iterate {
 // it finds the bounds that hold and converges quadratically.
 type newton struct {
 	*surveyor
-	metric       *metric
-	linear       linear
-	now, trial   *iterate
-	move, dz, dx []float64
-	damping      float64
+	system     *system
+	metric     *metric
+	now, trial *iterate
+	move       []float64
 }
 
 func newNewton(s *surveyor) *newton {
-	n := len(s.lo)
-	t := &newton{surveyor: s, metric: newMetric(n), now: newIterate(n), trial: newIterate(n)}
-	t.linear = linear{meter: s.field.meter, times: t.times}
-	allocate(n, &t.move, &t.dz, &t.dx)
-	return t
+	n, system := len(s.lo), newSystem(s)
+	return &newton{s, system, system.metric, newIterate(n), newIterate(n), make([]float64, n)}
 }
 
-// run iterates until it stops gaining or the work reaches the deadline,
-// and returns the best point it met.
-func (t *newton) run(deadline float64) candidate {
-	const (
-		patience = 8    // steps in a row that may gain nothing
-		near     = 1e-9 // below this a step that gains nothing has met rounding
-	)
-	best := candidate{x: slices.Clone(t.now.x), norm: math.Inf(1)}
-	for idle := 0; ; t.refit() {
-		if idle++; t.now.norm < 0.9*best.norm {
-			idle = 0
+// run iterates until it stops gaining or the work reaches the deadline, and
+// returns the best point it met.
+func (t *newton) run(bold bool, deadline float64) candidate {
+	const mostSteps = 150
+	patience := 25
+	if bold {
+		patience = 6
+	}
+	best := candidate{x: slices.Clone(t.now.x), norm: t.now.norm}
+	for steps, setbacks := 0, 0; steps < mostSteps && setbacks < patience && !t.rounded(); steps++ {
+		before := t.now.norm
+		trace("  newton norm %.3g spent %.3g factors %v basis %d", t.now.norm, t.field.spent, t.system.linear.factors != nil, len(t.system.linear.basis))
+		// So close, finishing is worth any work.
+		if before < precise {
+			deadline = math.Inf(1)
+		}
+		if best.unpolished = t.field.spent >= deadline; best.unpolished || !t.direct(deadline) || !t.advance(bold) {
+			break
+		}
+		gained := t.now.norm < 0.9*before
+		if t.now.norm > precise || gained && t.now.norm > before/10 {
+			t.refit()
 		}
 		if t.now.norm < best.norm {
 			copy(best.x, t.now.x)
 			best.norm = t.now.norm
 		}
-		best.unpolished = t.field.spent >= deadline
-		trace("  newton norm %.3g spent %.3g dense %v basis %d", t.now.norm, t.field.spent, t.linear.dense, len(t.linear.basis))
-		if t.rounded() || best.unpolished || idle > patience || idle > 0 && best.norm < near {
-			return best
-		}
-		if !t.direct(deadline) || !t.advance() {
-			return best
+		if !gained {
+			if setbacks++; before < precise {
+				break
+			}
 		}
 	}
+	return best
 }
 
 // enter starts at the z that stands for x and has the least residual: x itself,
@@ -132,49 +140,43 @@ func (t *newton) rounded() bool {
 	return true
 }
 
-// direct sets the Newton move. A proximal term that vanishes with the residual
-// keeps the system regular where equilibria are not isolated.
+// direct sets the Newton move, with a damping that vanishes with the residual.
 func (t *newton) direct(deadline float64) bool {
-	t.damping = 1e-3 * min(max(t.now.norm, 1e-8), 1)
-	for k, r := range t.now.residual {
-		t.move[k] = -r / t.metric.length[k]
-	}
-	t.linear.changed()
-	solved := t.linear.solve(t.move, min(max(t.now.norm, 1e-6), 1e-3), deadline)
-	floats.Mul(t.move, t.metric.length)
-	return solved
+	norm := t.now.norm
+	floats.ScaleTo(t.move, -1, t.now.residual)
+	tolerance := min(max(norm, 1e-6, epsilon/norm), 1e-3)
+	t.system.set(t.now.projection, 1e-3*min(max(norm, 1e-8), 1))
+	return t.system.solve(t.move, tolerance, deadline)
 }
 
-// times multiplies by the damped Jacobian of the normal map, in lengths.
-func (t *newton) times(out, v []float64) {
-	m := t.metric
-	floats.MulTo(t.dz, v, m.length)
-	t.push(t.dx, t.now.projection, t.dz)
-	t.field.times(out, t.dx)
-	for k, dx := range t.dx {
-		out[k] = (m.step[k]*out[k] + t.damping*dx + (t.dz[k] - dx)) / m.length[k]
-	}
-}
-
-// advance takes the longest part of the move that lowers the residual. If none
-// does, as where a bound is about to change, it takes the longest that is defined.
-func (t *newton) advance() bool {
-	const halvings, mostHalvings = 8, 60
-	longest := 0.0
-	for k, share := 0, 1.0; k < halvings || k < mostHalvings && longest == 0; k, share = k+1, share/2 {
-		if !t.try(share) {
-			continue
-		}
-		if longest = max(longest, share); t.trial.norm < t.now.norm {
+// advance takes part of the move, and reports whether any is defined. It prefers
+// a long part that lowers the residual. Failing that a bound is usually in the
+// way. A bold step crosses all such bounds at once; otherwise it goes just past
+// the first, like a pivot of Lemke's method.
+func (t *newton) advance(bold bool) bool {
+	const mostTrials, worse = 60, 1.2
+	short, long, share := 0.0, 1.0, 1.0 // parts known to stay on this face, and to go too far
+	blocked := false                    // a bound lies before long
+	for range mostTrials {
+		defined := t.try(share)
+		crossed := defined && !slices.EqualFunc(t.now.slope, t.trial.slope, func(a, b float64) bool { return (a == 1) == (b == 1) })
+		switch {
+		case t.trial.norm < 0.9*t.now.norm, defined && t.now.norm < precise,
+			crossed && t.trial.norm < worse*t.now.norm,
+			t.trial.norm <= t.now.norm && (share == 1 || !blocked):
 			t.now, t.trial = t.trial, t.now
 			return true
+		case bold && crossed && share < 0.3 && t.try(1):
+			t.now, t.trial = t.trial, t.now
+			return true
+		case t.trial.norm < worse*t.now.norm && blocked:
+			short = share
+		default:
+			long, blocked = share, crossed
 		}
+		share = (short + long) / 2
 	}
-	if longest == 0 || !t.try(longest) {
-		return false
-	}
-	t.now, t.trial = t.trial, t.now
-	return true
+	return false
 }
 
 func (t *newton) try(share float64) bool {

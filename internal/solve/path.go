@@ -84,7 +84,7 @@ func (p *path) follow(anchor []float64) []float64 {
 	}
 	end := slices.Clone(p.at.x)
 	if arrived := p.tangent[n] < -0.999; arrived && p.underflowed(end, p.v) < 0 {
-		p.offer(candidate{x: end, norm: math.Inf(1)})
+		p.offer(candidate{x: end, norm: p.point[n]})
 	}
 	return end
 }

@@ -59,7 +59,7 @@ func (w *worker) underflowed(x, v []float64) int {
 		if !math.IsInf(w.hi[k]-w.lo[k], 1) || math.Abs(there[k]) >= tiny || math.Abs(way[k]) < w.search.yardstick.length[k] {
 			continue
 		}
-		for inner, outer := 0.0, 1.0; outer-inner > epsilon && at((inner+outer)/2); {
+		for inner, outer := 0.0, 1.0; outer-inner > epsilon*outer && at((inner+outer)/2); {
 			switch size := math.Abs(there[k]); {
 			case size == 0:
 				outer = (inner + outer) / 2

@@ -75,6 +75,9 @@ func (s *search) summary(ctx context.Context) (*result.Solve, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.yardstick == nil && s.found == nil {
+		verdict.Status = result.Failed
+	}
 	r := &result.Solve{Point: verdict, Action: analysis.Actions(s.instance.Game, slices.Clone(s.best.x))}
 	switch r.Status {
 	case result.Converged:

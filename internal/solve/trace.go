@@ -12,3 +12,5 @@ func trace(f string, a ...any) {
 		fmt.Fprintf(os.Stderr, f+"\n", a...)
 	}
 }
+
+var only = os.Getenv("ONLY")
