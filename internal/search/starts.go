@@ -18,7 +18,7 @@ func (s *searcher) plan() plan {
 	const (
 		startsWork, descentWork     = 2e8, 4e9
 		workPerEntry                = 30 // that the methods add to an evaluation
-		thoroughness                = 10
+		thoroughness                = 30
 		finest, coarsest, smallCost = 1e-11, 1e-5, 1e5
 		evaluationsPerStart         = 64
 		leastEffort, mostEffort     = 150, 50_000
