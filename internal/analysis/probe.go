@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gamesh/gamesh/game"
 )
 
@@ -22,7 +24,9 @@ const (
 type ranges struct {
 	lo, hi []float64
 	reach  []float64 // how far the probes move each entry of the joint action
-	probed int       // directions so far
+	// aloof probes bounce off the boundary, where a singularity may lie.
+	aloof  bool
+	probed int // directions so far
 }
 
 // reach returns how far each entry may be off at that tolerance. A price has no
@@ -97,13 +101,26 @@ func (r *ranges) width(k int) float64 { return max(r.hi[k]-r.lo[k], 0) }
 
 // probe visits the two points that lie in the next direction of r. The visit may
 // overwrite them.
+//
+// Every other direction keeps to the faces that the point lies on. In the rest,
+// entries on a bound can move only inwards, and many of them together would shift
+// the others' gradients the same way in both probes.
 func (p *Point) probe(r *ranges, point []float64, visit func([]float64) error) error {
-	for _, sign := range []float64{1, -1} {
-		p.direction(r.probed, point)
-		for k, x := range p.x {
-			point[k] = x + sign*point[k]*r.reach[k]
+	step := p.pool.Get(len(p.x))
+	defer p.pool.Put(step)
+	p.direction(r.probed, step)
+	floats.Mul(step, r.reach)
+	for _, s := range p.seats {
+		if r.probed%2 == 0 && !r.aloof {
+			s.Flatten(s.of(p.x), s.of(r.reach), s.of(step))
 		}
+	}
+	for _, sign := range []float64{1, -1} {
+		floats.AddScaledTo(point, p.x, sign, step)
 		for _, s := range p.seats {
+			if r.aloof {
+				s.Reflect(s.of(point))
+			}
 			s.Project(s.of(point))
 		}
 		if err := visit(point); err != nil {
@@ -159,10 +176,11 @@ func (p *Point) widen(ctx context.Context, r *ranges, count int, scratch []float
 }
 
 // othersRanges returns the ranges of a player's gradient as only the other
-// players move, by that reach.
-func (p *Point) othersRanges(ctx context.Context, s *seat, reach []float64) (*ranges, error) {
-	r, point, gradient := p.newRanges(s.Len, reach), p.pool.Get(len(p.x)), p.pool.Get(s.Len)
+// players move, probed as like was.
+func (p *Point) othersRanges(ctx context.Context, s *seat, like *ranges) (*ranges, error) {
+	r, point, gradient := p.newRanges(s.Len, like.reach), p.pool.Get(len(p.x)), p.pool.Get(s.Len)
 	defer p.pool.Put(point, gradient)
+	r.aloof = like.aloof
 	for r.probed < directions {
 		err := p.probe(r, point, func(point []float64) error {
 			o, err := p.oracleAt(ctx, s, point)

@@ -36,8 +36,11 @@ func NewStats(run *play.Run, options Options) *Stats {
 }
 
 // Renew returns the statistics of the same run as it stands now. It is cheaper
-// than NewStats, since it shares the machines of s.
-func (s *Stats) Renew() *Stats { return &Stats{run: s.run, judge: s.judge, mode: s.mode} }
+// than NewStats, since it takes over the machines of s, whose use it ends.
+func (s *Stats) Renew(options Options) *Stats {
+	s.judge.tol = options.Tol
+	return &Stats{run: s.run, judge: s.judge, mode: options.Regret}
+}
 
 // Last returns the action of the last round.
 func (s *Stats) Last() *Point {

@@ -151,6 +151,7 @@ func (t *replyTest) measure(ctx context.Context) error {
 		return nil
 	}
 	t.wide = t.newRanges(len(t.x), t.reach(t.zoom()*t.tol))
+	t.wide.aloof = true
 	scratch := t.pool.Get(len(t.x))
 	defer t.pool.Put(scratch)
 	if err := t.widen(ctx, t.near, directions, scratch); err != nil {
@@ -165,10 +166,10 @@ func (t *replyTest) tilt(ctx context.Context, s *seat) (func(k int) float64, err
 	near, wide, offset := t.near, t.wide, s.offset
 	if !t.linear(s) {
 		var err error
-		if near, err = t.othersRanges(ctx, s, near.reach); err != nil {
+		if near, err = t.othersRanges(ctx, s, near); err != nil {
 			return nil, err
 		}
-		if wide, err = t.othersRanges(ctx, s, wide.reach); err != nil {
+		if wide, err = t.othersRanges(ctx, s, wide); err != nil {
 			return nil, err
 		}
 		offset = 0

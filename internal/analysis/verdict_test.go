@@ -54,6 +54,8 @@ func TestVerdictAtAwkwardPoints(t *testing.T) {
 		{"player x in simplex(3); loss x = c + s*(x@[0, 1, 99] + sum(xlogx(x))); start x = softmax([0, -1, -99])", converged},
 		{"player x in simplex(3); loss x = c + s*(x@[0, 1, 99] + sum(xlogx(x))); start x = softmax([0, -1.00001, -99])", unfinished},
 		{"player x in simplex(3); loss x = c - s*sum(x^2)", stationary},
+		{"player q[i in 1..999] in [0, 1]; loss q[i] = c + s*((q[i] - (i > 1 ? 2 : 0.5))^2/9 + (i > 1 ? 0 : q[i]*given(sum(q) - q[i] - 998))); " +
+			"start q = vec(i in 1..999, i > 1 ? 1 : 0.5 - 1e-13)", converged},
 		{pennies + "start x = [0.5 + 1e-10, 0.5 - 1e-10]", converged},
 		{pennies + "start x = [0.5 + 1e-6, 0.5 - 1e-6]", unfinished},
 		{ball + "start x = [0.6, 0.8]", converged},
@@ -69,6 +71,7 @@ func TestVerdictAtAwkwardPoints(t *testing.T) {
 		{tullock + "start x = 1", converged},
 		{tullock + "start x = 1e-12", unfinished},
 		{tullock + "start x = 4e-9", unfinished},
+		{tullock + "player x[i in 1..2] in [1e-20, 9]; start x = 1e-20", unfinished},
 		{"player x in [0, 9]; loss x = c + s*(x - 5)^2; constraint p: x <= 1; start x = 5", unfinished},
 		{"player x in [0, 9]; loss x = c + s*(x - 5)^2; constraint p: 1 <= x <= 7; start x = 5", converged},
 	}

@@ -9,8 +9,9 @@ import (
 
 // quasiNewton runs BFGS in each member's chart, from near b. With a weak Wolfe
 // line search it also follows kinks (Lewis and Overton, 2013). It returns the
-// members that gained by it and may gain more.
-func (s *searcher) quasiNewton(b best, members []int) (pending []int, err error) {
+// members that may gain more: those that gained by it or, with again, all whose
+// minimum is not certified.
+func (s *searcher) quasiNewton(b best, members []int, again bool) (pending []int, err error) {
 	const mostFloats = 1 << 23 // of state, for the members that search together
 	before := slices.Clone(b.loss)
 	copy(s.trial, b.point)
@@ -31,7 +32,7 @@ func (s *searcher) quasiNewton(b best, members []int) (pending []int, err error)
 			running = slices.DeleteFunc(running, func(d *descent) bool { return !d.advance(b) })
 		}
 		for _, d := range batch {
-			if m := d.member; !d.proved && before[m]-b.loss[m] > s.enough(m, b.loss[m]) {
+			if m := d.member; !d.proved && (again || before[m]-b.loss[m] > s.enough(m, b.loss[m])) {
 				pending = append(pending, m)
 			}
 		}

@@ -34,26 +34,13 @@ type shape interface {
 	minimise(b Block, c, p []float64) (level float64)
 	// scatter moves p at random, off the boundary, by about that share of the set.
 	scatter(b Block, p []float64, share float64, rng *rand.Rand)
-	// balances reports whether some gradient between lo and hi is normal to the
-	// set at some point within delta of x.
-	balances(b Block, x, delta, lo, hi []float64) bool
+	faces
 	chart
 }
 
 var shapes = [...]shape{game.Box: box{}, game.Simplex: simplex{}, game.Budget: budget{}, game.Ball: ball{}}
 
 func (b Block) shape() shape { return shapes[b.Kind] }
-
-// Balances reports whether the first-order conditions for a minimum hold at x,
-// if each entry is known only to within delta and its gradient to lie in lo..hi.
-func (d *Domain) Balances(x, delta, lo, hi []float64) bool {
-	for b := range d.All() {
-		if !b.shape().balances(b, b.Of(x), b.Of(delta), b.Of(lo), b.Of(hi)) {
-			return false
-		}
-	}
-	return true
-}
 
 func clip(x, lo, hi float64) float64 {
 	switch {
@@ -93,15 +80,6 @@ func (box) scatter(b Block, p []float64, share float64, rng *rand.Rand) {
 			p[k] = x - min(step, (x-lo)*rng.Float64())
 		}
 	}
-}
-
-func (box) balances(b Block, x, delta, lo, hi []float64) bool {
-	for k := range x {
-		if lo[k] > 0 && x[k]-b.Lo.At(k) > delta[k] || hi[k] < 0 && b.Hi.At(k)-x[k] > delta[k] {
-			return false
-		}
-	}
-	return true
 }
 
 type simplex struct{}
@@ -149,27 +127,6 @@ func mixIn(p []float64, total, spare, share float64, rng *rand.Rand) {
 	floats.AddScaled(p, share*total/(spare+floats.Sum(weights)), weights)
 }
 
-func (simplex) balances(_ Block, x, delta, lo, hi []float64) bool {
-	used, least := levels(x, delta, lo, hi)
-	return used <= least
-}
-
-// levels returns the least that the gradient of the dearest entry in use can be,
-// and the most that the gradient of the cheapest entry can be.
-func levels(x, delta, lo, hi []float64) (used, least float64) {
-	used, least = math.Inf(-1), math.Inf(1)
-	for k := range x {
-		if x[k] > delta[k] {
-			used = max(used, lo[k])
-		}
-		least = min(least, hi[k])
-	}
-	if floats.Max(x) == 0 && floats.Max(delta) == 0 {
-		return math.Inf(-1), math.Inf(1) // a total of 0 leaves no choice
-	}
-	return used, least
-}
-
 // budget is a simplex with one more entry, the unspent part, whose gradient is 0.
 type budget struct{}
 
@@ -191,14 +148,6 @@ func (budget) minimise(b Block, c, p []float64) float64 {
 
 func (budget) scatter(b Block, p []float64, share float64, rng *rand.Rand) {
 	mixIn(p, b.total(), rng.ExpFloat64(), share, rng)
-}
-
-func (budget) balances(b Block, x, delta, lo, hi []float64) bool {
-	used, least := levels(x, delta, lo, hi)
-	if b.total()-floats.Sum(x) > floats.Max(delta) {
-		used = max(used, 0)
-	}
-	return used <= min(least, 0)
 }
 
 type ball struct{}
@@ -237,30 +186,4 @@ func (ball) scatter(b Block, p []float64, share float64, rng *rand.Rand) {
 	for k := range p {
 		p[k] += min(share, 1) * (b.centre(k) + length*direction[k] - p[k])
 	}
-}
-
-// balances looks for a multiplier μ >= 0 with gradient + μ·(x − centre) = 0. It
-// must be 0 inside the ball.
-func (ball) balances(b Block, x, delta, lo, hi []float64) bool {
-	least, most := 0.0, math.Inf(1)
-	if b.radius()-b.fromCentre(x) > floats.Max(delta) {
-		most = 0
-	}
-	// require narrows the range to where slope·μ <= limit.
-	require := func(slope, limit float64) {
-		switch {
-		case slope > 0:
-			most = min(most, limit/slope)
-		case slope < 0:
-			least = max(least, limit/slope)
-		case limit < 0:
-			most = -1
-		}
-	}
-	for k := range x {
-		normal := x[k] - b.centre(k)
-		require(normal-delta[k], -lo[k])
-		require(-normal-delta[k], hi[k])
-	}
-	return least <= most || b.radius() == 0
 }

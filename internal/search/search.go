@@ -74,6 +74,7 @@ type searcher struct {
 	// The point last evaluated, and what was found there.
 	trial, loss, gradient []float64
 	effort                int     // evaluations that one method may spend on one descent
+	retries               int     // how often to repeat a descent that may have stalled on a kink
 	accuracy              float64 // the share of a gain that may be left unfound
 	settled               bool
 }
@@ -163,13 +164,13 @@ func (s *searcher) descend() (best, error) {
 		pending[m] = m
 	}
 	// Each method is good where the other stalls, so they take turns while that helps.
-	const turns = 3
-	for range turns {
+	const turns = 5
+	for turn := range turns {
 		var err error
 		if pending, err = s.spectral(b, pending); err != nil || len(pending) == 0 {
 			return b, err
 		}
-		if pending, err = s.quasiNewton(b, pending); err != nil || len(pending) == 0 {
+		if pending, err = s.quasiNewton(b, pending, turn < s.retries); err != nil || len(pending) == 0 {
 			return b, err
 		}
 		copy(s.trial, b.point)

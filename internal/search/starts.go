@@ -12,27 +12,36 @@ type plan struct {
 	samples int // points tried for each, of which the lowest is its start
 }
 
-// plan shares out the work that a problem may take: about a tenth of a second
-// for starts, and a second for descents that need it.
+// The work, in scalar operations, that a problem may take: about a tenth of a
+// second for its starts, and a second for descents that need it.
+const (
+	startsWork   = 2e8
+	descentWork  = 4e9
+	workPerEntry = 30  // that the methods add to an evaluation
+	smallWork    = 1e5 // an evaluation of less than this is not worth sparing
+)
+
+// plan chooses the starts, and sets how hard each descent tries.
 func (s *searcher) plan() plan {
 	const (
-		startsWork, descentWork     = 2e8, 4e9
-		workPerEntry                = 30 // that the methods add to an evaluation
-		thoroughness                = 30
-		finest, coarsest, smallCost = 1e-11, 1e-5, 1e5
-		evaluationsPerStart         = 64
-		leastEffort, mostEffort     = 150, 50_000
-		fewestStarts, mostStarts    = 3, 9
-		fewestSamples, mostSamples  = 2, 32
+		evaluationsPerStart        = 64
+		fewestStarts, mostStarts   = 3, 32
+		fewestSamples, mostSamples = 2, 32
+		leastEffort, mostEffort    = 150, 50_000
+		finest, coarsest           = 1e-11, 1e-5
+		thoroughness, retries      = 30, 2
 	)
 	cost := s.Cost + workPerEntry*float64(s.Len) + 1
-	s.accuracy = clip(finest*math.Pow(cost/smallCost, 3), finest, coarsest)
 	var p plan
 	if !s.Convex {
-		p.starts = int(clip(startsWork/cost/evaluationsPerStart, fewestStarts, mostStarts))
+		wanted := min(6+3*float64(s.Len)/float64(s.Members), mostStarts)
+		p.starts = int(clip(startsWork/cost/evaluationsPerStart, fewestStarts, wanted))
 		p.samples = int(clip(startsWork/cost/float64(2*p.starts), fewestSamples, mostSamples))
+	} else if s.Kinked && cost < smallWork {
+		s.retries = retries
 	}
 	s.effort = int(clip(descentWork/cost/float64(1+p.starts), leastEffort, mostEffort))
+	s.accuracy = clip(finest*math.Pow(cost/smallWork, 3), finest, coarsest)
 	if s.Thorough {
 		s.effort, s.accuracy = min(thoroughness*s.effort, mostEffort), finest
 	}

@@ -152,7 +152,10 @@ func (s *Session) Adopt(run *play.Run) {
 }
 
 func (s *Session) adopt(run *played) {
-	run.cache = played{}.cache
+	stats := run.cache.stats
+	if run.cache = (played{}).cache; stats != nil {
+		run.cache.stats = stats.Renew(run.options)
+	}
 	s.results = results{run: run, moved: true, nash: s.nash}
 }
 
