@@ -2,70 +2,12 @@ package lab
 
 import (
 	"context"
-	"fmt"
-	"runtime"
 	"slices"
-	"sync/atomic"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/gamesh/gamesh/internal/play"
 	"github.com/gamesh/gamesh/internal/session"
 	"github.com/gamesh/gamesh/result"
 )
-
-// inParallel does n jobs on all cores, and stops at the first error. Meanwhile it
-// tells the session how far done has come, from the calling goroutine.
-func inParallel(ctx context.Context, s *session.Session, n int, done *meter, job func(ctx context.Context, k int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	var next atomic.Int64
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		group.Go(func() (err error) {
-			defer result.Recover(&err)
-			for k := int(next.Add(1)) - 1; k < n && err == nil; k = int(next.Add(1)) - 1 {
-				if err = ctx.Err(); err == nil {
-					err = job(ctx, k)
-				}
-			}
-			return err
-		})
-	}
-	finished := make(chan error, 1)
-	go func() { finished <- group.Wait() }()
-	tick := time.NewTicker(100 * time.Millisecond)
-	defer tick.Stop()
-	for {
-		select {
-		case err := <-finished:
-			return err
-		case <-tick.C:
-			if s.Progress != nil {
-				s.Progress(done.progress())
-			}
-		}
-	}
-}
-
-// meter counts work that several goroutines do.
-type meter struct {
-	unit  string
-	total int
-	done  atomic.Int64
-}
-
-func (m *meter) add(n int) { m.done.Add(int64(n)) }
-
-func (m *meter) progress() result.Progress {
-	return result.Progress{Unit: m.unit, Done: int(m.done.Load()), Total: m.total, Residual: undefined}
-}
-
-// job is some rows that one goroutine plays, side by side if width is above 1.
-type job struct {
-	rows  []int
-	width int
-	like  *trial // another row with the same structure, or nil
-}
 
 // execution is one pass over some rows of an experiment.
 type execution struct {
@@ -96,102 +38,6 @@ func (e *experiment) execute(ctx context.Context, s *session.Session, rows []int
 	slices.SortFunc(outcomes, func(a, b outcome) int { return a.row - b.row })
 	return outcomes, err
 }
-
-// schedule divides rows into jobs. How a row is batched depends on the whole grid
-// alone, since a batch of another width may round differently.
-func (e *experiment) schedule(ctx context.Context, rows []int) []job {
-	keyOf := e.structure(ctx)
-	sizes, groups := map[structure]int{}, map[structure][]int{}
-	for row := range e.rows() {
-		sizes[keyOf(row)]++
-	}
-	var keys []structure
-	for _, row := range rows {
-		key := keyOf(row)
-		if groups[key] == nil {
-			keys = append(keys, key)
-		}
-		groups[key] = append(groups[key], row)
-	}
-	var jobs []job
-	for _, key := range keys {
-		width, like := e.width(ctx, groups[key], sizes[key])
-		for chunk := range slices.Chunk(groups[key], width) {
-			jobs = append(jobs, job{chunk, width, like})
-		}
-	}
-	slices.SortStableFunc(jobs, func(a, b job) int { return a.rows[0] - b.rows[0] })
-	return jobs
-}
-
-// structure is what rows must have in common to share their compiled round.
-type structure struct {
-	learner int
-	values  string // of the axes that shape the game or the run
-}
-
-// structure returns a function that gives each row's. An axis shapes something if
-// its least or its greatest value does.
-func (e *experiment) structure(ctx context.Context) func(row int) structure {
-	shaping := make([][]axis, len(e.templates))
-	for learner, template := range e.templates {
-		for _, a := range e.axes {
-			if e.reshapes(ctx, template, a, slices.Min(a.values)) || e.reshapes(ctx, template, a, slices.Max(a.values)) {
-				shaping[learner] = append(shaping[learner], a)
-			}
-		}
-	}
-	return func(row int) structure {
-		combination, learner := e.split(row)
-		var values []byte
-		for _, a := range shaping[learner] {
-			values = fmt.Appendln(values, a.values[combination])
-		}
-		return structure{learner, string(values)}
-	}
-}
-
-// reshapes reports whether a value gives the template another structure. A value
-// that fails tells nothing.
-func (e *experiment) reshapes(ctx context.Context, template *trial, a axis, value float64) bool {
-	before, _, err := template.Game(ctx)
-	t := &trial{Session: template.Clone(), report: template.report}
-	if err != nil || a.apply(t.Session, value) != nil || e.ready(ctx, t) != nil {
-		return false
-	}
-	after, _, _ := t.Game(ctx)
-	return after.Game != before.Game || !t.batchesWith(template)
-}
-
-func (t *trial) batchesWith(other *trial) bool {
-	return t.plan == other.plan && t.stop.Rounds == other.stop.Rounds
-}
-
-// width returns how many rows of a group, which has size rows in the whole grid,
-// are played side by side, and one of them prepared if they should share it.
-func (e *experiment) width(ctx context.Context, rows []int, size int) (int, *trial) {
-	const lanes, fewest = 8, 4
-	if size < fewest {
-		return 1, nil
-	}
-	for _, row := range rows {
-		t, err := e.prepare(ctx, nil, row)
-		if err != nil && ctx.Err() == nil {
-			continue
-		}
-		if err != nil {
-			break
-		}
-		if t.plan == nil || t.stop.Converged || t.stop.Until != nil || t.plan.BatchSize(t.setup) == 1 {
-			return 1, t
-		}
-		batches := divideUp(size, t.plan.BatchSize(t.setup))
-		return divideUp(size, batches*lanes) * lanes, t
-	}
-	return 1, nil
-}
-
-func divideUp(a, b int) int { return (a + b - 1) / b }
 
 func (x *execution) do(ctx context.Context, j job, finish func(outcome)) {
 	var trials []*trial
@@ -290,6 +136,9 @@ func (x *execution) conclude(ctx context.Context, t *trial, failure *result.Erro
 		o.point = point
 	}
 	wanted, err := x.wanted(t)
+	if err == nil {
+		err = checkSize(x.meter.total, wanted.entries(), t.Limits)
+	}
 	if err == nil {
 		o.values, err = wanted.eval(ctx, t.Session)
 	}

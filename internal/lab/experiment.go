@@ -77,6 +77,9 @@ func (l *Lab) conduct(ctx context.Context, s *session.Session, stmt *syntax.Swee
 		return nil, err
 	}
 	from, to := shard.share(e.rows())
+	if err := checkSize(to-from, e.entries(), s.Limits); err != nil {
+		return nil, err
+	}
 	rows := make([]int, to-from)
 	for k := range rows {
 		rows[k] = from + k
@@ -87,6 +90,9 @@ func (l *Lab) conduct(ctx context.Context, s *session.Session, stmt *syntax.Swee
 	}
 	if err == nil && len(rows) == e.rows() && e.isMistaken() {
 		return nil, e.outcomes[0].failure
+	}
+	if err := checkSize(len(e.outcomes), e.entries(), s.Limits); err != nil {
+		return nil, err
 	}
 	e.table = e.tabulate()
 	e.table.Planned, e.table.Elapsed = len(rows), time.Since(began)

@@ -55,6 +55,15 @@ func (f formulas) eval(ctx context.Context, s *session.Session) ([]result.Value,
 	return values, nil
 }
 
+// entries returns how many numbers the values hold in all.
+func (f formulas) entries() int {
+	n := 0
+	for _, formula := range f.compiled {
+		n += ir.Size(formula.Array.Shape())
+	}
+	return n
+}
+
 // needs reports whether any of the formulas has a need of one of those kinds.
 func (f formulas) needs(kinds ...lower.NeedKind) bool {
 	return slices.ContainsFunc(f.compiled, func(formula *lower.Formula) bool {

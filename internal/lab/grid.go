@@ -88,23 +88,26 @@ func (g *grid) newAxis(s *session.Session, name *syntax.Name) (axis, error) {
 // ranges returns the values of one more name, for each combination so far.
 func (g *grid) ranges(ctx context.Context, s *session.Session, over syntax.Expr, rows int) ([][]float64, error) {
 	ranges, total := make([][]float64, g.size), 0
+	scope := s.Clone()
 	var formula *lower.Formula
-	scope := s
+	// Applying a combination redefines every param, so one try shows whether the
+	// range reads any. The seed counts only when it changes.
+	seeded, fixed := slices.ContainsFunc(g.axes, axis.isSeed), false
 	for k := range ranges {
-		if len(g.axes) > 0 {
-			scope = scope.Clone()
-			if err := g.apply(scope, k); err != nil {
-				return nil, session.Locate(err, over.Pos())
+		next := formula
+		err := ctx.Err()
+		if err == nil && !fixed {
+			if err = g.apply(scope, k); err == nil {
+				next, err = compile(ctx, scope.Defs, over, formula)
 			}
 		}
-		next, err := compile(ctx, scope.Defs, over, formula)
-		if err != nil {
-			return nil, err
+		if err == nil && next == formula {
+			ranges[k], fixed = ranges[k-1], !seeded
+		} else if err == nil {
+			ranges[k], err = evalRange(ctx, scope, over, next)
 		}
-		if next == formula {
-			ranges[k] = ranges[k-1]
-		} else if ranges[k], err = evalRange(ctx, scope, over, next); err != nil {
-			return nil, err
+		if err != nil {
+			return nil, session.Locate(err, over.Pos())
 		}
 		formula = next
 		if total += len(ranges[k]) * rows; total > s.Limits.SweepRows {
@@ -118,7 +121,7 @@ func evalRange(ctx context.Context, s *session.Session, over syntax.Expr, f *low
 	v, err := s.Value(ctx, f)
 	switch {
 	case err != nil:
-		return nil, session.Locate(err, over.Pos())
+		return nil, err
 	case len(v.Shape) > 1:
 		return nil, result.Errorf(over.Pos(), "a sweep ranges over a vector, not over a matrix").
 			Hintf("sweep the number of the row: k in 1..len(A), with param a = A[k]")

@@ -169,6 +169,8 @@ func TestMistakes(t *testing.T) {
 		"sweep a in 1..2, a in 1..2 solve":                     "twice",
 		"sweep a in 2..1 solve":                                "nothing to sweep",
 		"sweep a in 1..2000, n in 1..2000 solve":               "limit",
+		"sweep a in 1..1000 solve report zeros(1e6)":           "limit",
+		"run 1\nsave zeros(3e6) to \"t.csv\"":                  "limit",
 		"sweep a in 1..2 solve report qq":                      "qq",
 		"sweep a in 1..2 solve report avg(q)":                  "describes a run",
 		"compare optda, optdaa run 5":                          "optdaa",

@@ -15,9 +15,10 @@ import (
 
 // Save carries out a save statement: the last run round by round, or the last table.
 func (l *Lab) Save(ctx context.Context, s *session.Session, stmt *syntax.Save) (*result.Saved, error) {
-	if format := formatOf(stmt.Path.Value); slices.Contains(pictureFormats, format) {
+	switch format := formatOf(stmt.Path.Value); {
+	case slices.Contains(pictureFormats, format):
 		return nil, result.Errorf(stmt.Path.Pos(), "save writes CSV, not %s", format).Hintf("for a picture: plot gap to %q", stmt.Path.Value)
-	} else if slices.Contains([]string{"xlsx", "xls", "ods", "json", "npy", "mat", "parquet", "tsv", "nfg"}, format) {
+	case slices.Contains([]string{"xlsx", "xls", "ods", "json", "npy", "mat", "parquet", "tsv", "nfg"}, format):
 		return nil, result.Errorf(stmt.Path.Pos(), "save writes CSV, not %s", format).Hintf("end the name with .csv")
 	}
 	saved := &result.Saved{Path: l.Shard.Path(stmt.Path.Value)}
@@ -55,6 +56,9 @@ func (l *Lab) writer(ctx context.Context, s *session.Session, stmt *syntax.Save,
 	exprs := slices.DeleteFunc(slices.Clone(stmt.Values), func(e syntax.Expr) bool { return names(e, "t") && !s.Defs.Defines("t") })
 	r, err := replayLast(ctx, s, formulas{exprs: exprs})
 	if err != nil {
+		return nil, err
+	}
+	if err := checkSize(1, r.formulas.entries(), s.Limits); err != nil {
 		return nil, err
 	}
 	saved.Rows = divideUp(r.rounds, every)

@@ -11,6 +11,33 @@ import (
 // undefined stands for a value that a row does not have.
 var undefined = math.NaN()
 
+// mostColumns bounds a table's width, since a column costs far more than a number.
+const mostColumns = 2_000_000
+
+// checkSize refuses a table that would be too large to hold.
+func checkSize(rows, columns int, limits result.Limits) error {
+	var fault *result.Error
+	switch nowhere := (result.Position{}); {
+	case columns > mostColumns:
+		fault = result.Errorf(nowhere, "%d columns pass the limit of %d in a table", columns, mostColumns)
+	case rows*columns > limits.ArrayElements:
+		fault = result.Errorf(nowhere, "%d rows of %d values pass the limit of %d array elements", rows, columns, limits.ArrayElements)
+	default:
+		return nil
+	}
+	return fault.Hintf("ask for some entries, or for a sum or a mean").Because(result.ErrLimit)
+}
+
+// entries returns how many columns the report fills, as far as is known.
+func (e *experiment) entries() int {
+	n := 0
+	for formula := range e.report.exprs {
+		shape, _ := e.extent(formula)
+		n += ir.Size(shape)
+	}
+	return n
+}
+
 func (e *experiment) tabulate() *result.Table {
 	t := &result.Table{Rows: len(e.outcomes)}
 	for _, a := range e.axes {
