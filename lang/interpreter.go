@@ -20,7 +20,7 @@ type Interpreter struct {
 	files     files.Access
 	session   *session.Session
 	lab       lab.Lab
-	overrides map[string]syntax.Expr // for the next script
+	overrides overrides // for the next script
 }
 
 // New returns an interpreter with no definitions. There is nothing to close.
@@ -35,7 +35,7 @@ func New(options Options) *Interpreter {
 	})
 	s.Progress = options.OnProgress
 	experiments := lab.Lab{Files: access, Figure: options.Figure, Shard: lab.Shard(options.Shard)}
-	return &Interpreter{options: options, files: access, session: s, lab: experiments, overrides: map[string]syntax.Expr{}}
+	return &Interpreter{options: options, files: access, session: s, lab: experiments, overrides: overrides{}}
 }
 
 // Exec runs a script and returns the results of its statements. Errors call the
@@ -46,8 +46,7 @@ func New(options Options) *Interpreter {
 // was passed, and the context's error if that ended; a run stopped in that way
 // can be continued. A run that does not converge is no error.
 func (in *Interpreter) Exec(ctx context.Context, file, src string) ([]result.Result, error) {
-	s := &script{in: in, overrides: in.overrides}
-	in.overrides = map[string]syntax.Expr{}
+	s := &script{in: in}
 	err := guard(func() error { return s.start(ctx, file, src) })
 	return s.results, err
 }
@@ -73,18 +72,6 @@ func evalText(ctx context.Context, s *session.Session, expr string) (result.Valu
 			return result.Value{}, err
 		}
 		return s.Eval(ctx, e)
-	})
-}
-
-// Override makes the next script's param of that name equal expr, whatever the
-// script says. That script fails before it starts if it has no such param.
-func (in *Interpreter) Override(name, expr string) error {
-	return guard(func() error {
-		e, err := syntax.ParseExpr(context.Background(), "the value of "+name, expr, syntaxLimits(in.options.Limits))
-		if err == nil {
-			in.overrides[name] = e
-		}
-		return err
 	})
 }
 

@@ -78,11 +78,16 @@ func TestOverride(t *testing.T) {
 	exec(t, in, "param n = 100\ninclude \"more.game\"\nassert cost == [7, 7, 7]")
 	exec(t, in, "param n = 2\nassert n == 2") // only the one script is overridden
 
+	must(t, in.Override("seed", "5"))
+	must(t, in.Override("a", "b*uniform(0, 1)"))
+	exec(t, in, "set seed = 2\nparam a = read(\"missing.csv\")\nparam b = 2\nkeep overridden = a")
+	exec(t, in, "set seed = 5\nparam a = 2*uniform(0, 1)\nassert a == overridden")
+
 	must(t, in.Override("alpha", "1"))
 	if fault := fails(t, in, "param alpka = 2"); !strings.Contains(fault.Hint, "alpka") || slices.Contains(in.Names(), "alpka") {
 		t.Errorf("got %v (%s), and the names %v", fault, fault.Hint, in.Names())
 	}
-	if in.Override("n", "1 +") == nil {
+	if in.Override("n", "1 +") == nil || in.Override("n", "1\nreset") == nil || in.Override("n[i in 1..2]", "1") == nil {
 		t.Error("a broken expression was accepted")
 	}
 }
@@ -158,6 +163,8 @@ func TestLimits(t *testing.T) {
 		"print 1 + 2 + 3":             {ScriptBytes: 10},
 		`print read("data.csv")`:      {DataBytes: 5},
 		"print ones(1000)":            {ArrayElements: 999},
+		"print ones(6), ones(6)":      {TotalElements: 10},
+		"ones(6)\nones(6)":            {TotalElements: 10},
 		`include "17.game"`:           {IncludeDepth: 3},
 		`include "0.game"`:            {},
 		bilinear + "run 1e9":          {Work: 1e6},

@@ -24,14 +24,11 @@ func NewLearner(ctx context.Context, rule, set string) (*Learner, error) {
 	return guarded(func() (*Learner, error) {
 		in := New(Options{})
 		for _, text := range []string{"player x in " + set, "loss x = 0", "learn x with " + rule} {
-			statements, err := in.parse(ctx, "learner", text)
+			stmt, err := in.parseOne(ctx, "learner", text)
 			if err != nil {
 				return nil, err
 			}
-			if len(statements) > 1 {
-				return nil, result.Errorf(statements[1].Pos(), "expected only a learner and a set")
-			}
-			if err := in.session.Define(ctx, statements[0], nil); err != nil {
+			if err := in.session.Define(ctx, stmt, nil); err != nil {
 				return nil, err
 			}
 		}

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gamesh/gamesh/internal/files"
 	"github.com/gamesh/gamesh/internal/session"
-	"github.com/gamesh/gamesh/internal/spell"
 	"github.com/gamesh/gamesh/internal/syntax"
 	"github.com/gamesh/gamesh/result"
 )
@@ -22,19 +20,22 @@ const maxIncludes = 10_000
 
 // script is one call of Exec: a script, and all that it includes.
 type script struct {
-	in        *Interpreter
-	overrides map[string]syntax.Expr
-	open      []string // the files being run, outermost first
-	includes  int
-	results   []result.Result
+	in               *Interpreter
+	params, settings overrides
+	open             []string // the files being run, outermost first
+	includes         int
+	results          []result.Result
+	held             int // the array elements in results
 }
 
 func (s *script) start(ctx context.Context, file, src string) error {
+	pending := s.in.overrides
+	s.in.overrides = overrides{}
 	statements, err := s.in.parse(ctx, file, src)
 	if err != nil {
 		return err
 	}
-	if err := s.checkOverrides(ctx, statements); err != nil {
+	if err := s.applyOverrides(ctx, pending, statements); err != nil {
 		return err
 	}
 	return s.run(ctx, file, statements, nil)
@@ -61,20 +62,59 @@ func (s *script) step(ctx context.Context, stmt syntax.Stmt, following []syntax.
 	case *syntax.Include:
 		return session.Locate(s.include(ctx, stmt, following), stmt.Path.Pos())
 	case *syntax.Param:
-		if e, ok := s.overrides[stmt.Name.Name]; ok {
-			return s.in.session.DefineAs(ctx, stmt, e)
-		}
+		return s.defineParam(ctx, stmt)
+	case *syntax.Set:
+		return s.in.session.Set(ctx, s.withoutOverridden(stmt))
 	}
 	r, err := s.in.exec(ctx, stmt, following)
 	if r == nil {
 		return err
 	}
-	if s.in.options.OnResult == nil {
-		s.results = append(s.results, r)
-	} else if hookErr := s.in.options.OnResult(r); err == nil {
-		err = hookErr
+	return cmp.Or(err, s.deliver(r))
+}
+
+// deliver hands a result to the hook, or else keeps it for Exec to return.
+func (s *script) deliver(r result.Result) error {
+	if hook := s.in.options.OnResult; hook != nil {
+		return hook(r)
 	}
-	return err
+	s.held += elements(r)
+	if limit := s.in.options.Limits.TotalElements; s.held > limit {
+		return result.Errorf(result.Position{}, "the script's results pass the limit of %d array elements in all", limit).Because(result.ErrLimit)
+	}
+	s.results = append(s.results, r)
+	return nil
+}
+
+// elements counts the numbers in those parts of a result that can be large.
+func elements(r result.Result) (count int) {
+	add := func(actions []result.Action) {
+		for _, a := range actions {
+			count += len(a.Value.Data)
+		}
+	}
+	switch r := r.(type) {
+	case *result.Print:
+		for _, v := range r.Values {
+			count += len(v.Data)
+		}
+	case *result.Run:
+		for _, p := range r.Players {
+			add(p.Last)
+			add(p.Average)
+		}
+	case *result.Solve:
+		add(r.Action)
+	case *result.Table:
+		count = r.Rows * len(r.Columns)
+	case *result.Plot:
+		for _, series := range r.Series {
+			count += len(series.X) + len(series.Y)
+		}
+	case *result.Text:
+		count = len(r.Body) / 8
+	}
+	return count
 }
 
 func (s *script) include(ctx context.Context, stmt *syntax.Include, following []syntax.Stmt) error {
@@ -101,51 +141,20 @@ func includedPath(stmt *syntax.Include) string {
 	return filepath.Clean(files.Resolve(stmt.Pos().File, stmt.Path.Value))
 }
 
-// checkOverrides refuses an override of a param that the script does not declare.
-func (s *script) checkOverrides(ctx context.Context, statements []syntax.Stmt) error {
-	if len(s.overrides) == 0 {
-		return nil
-	}
-	params, err := s.declaredParams(ctx, statements, map[string]bool{})
-	for _, name := range slices.Sorted(maps.Keys(s.overrides)) {
-		switch {
-		case slices.Contains(params, name):
-			continue
-		case err != nil:
-			return err // the param may be in the file that could not be read
-		}
-		fault := result.Errorf(result.Position{}, "cannot set %s: the script has no param of that name", name)
-		if near := spell.Nearest(name, params); near != "" {
-			return fault.Hintf("did you mean %s?", near)
-		}
-		return fault.Hintf("declare it in the script: param %s = %s", name, s.overrides[name].Text())
-	}
-	return nil
-}
-
-// declaredParams lists the params of a script and of the files it includes, with
-// the first error in reading those.
-func (s *script) declaredParams(ctx context.Context, statements []syntax.Stmt, seen map[string]bool) (params []string, first error) {
-	for _, stmt := range statements {
-		switch stmt := stmt.(type) {
-		case *syntax.Param:
-			params = append(params, stmt.Name.Name)
-		case *syntax.Include:
-			path := includedPath(stmt)
-			if seen[path] || len(seen) > maxIncludes {
-				continue
-			}
-			seen[path] = true
-			included, err := s.in.parseFile(ctx, path)
-			more, deeper := s.declaredParams(ctx, included, seen)
-			params, first = append(params, more...), cmp.Or(first, session.Locate(err, stmt.Path.Pos()), deeper)
-		}
-	}
-	return params, first
-}
-
 func (in *Interpreter) parse(ctx context.Context, file, src string) ([]syntax.Stmt, error) {
 	return syntax.Parse(ctx, file, src, syntaxLimits(in.options.Limits))
+}
+
+// parseOne parses one statement that has been put together from a host's text.
+func (in *Interpreter) parseOne(ctx context.Context, file, src string) (syntax.Stmt, error) {
+	statements, err := in.parse(ctx, file, src)
+	if err != nil {
+		return nil, err
+	}
+	if len(statements) > 1 {
+		return nil, result.Errorf(statements[1].Pos(), "expected nothing more, but here is a statement")
+	}
+	return statements[0], nil
 }
 
 func (in *Interpreter) parseFile(ctx context.Context, path string) ([]syntax.Stmt, error) {

@@ -20,12 +20,10 @@ func (in *Interpreter) exec(ctx context.Context, stmt syntax.Stmt, following []s
 	switch stmt := stmt.(type) {
 	case *syntax.Keep:
 		return nil, in.session.Keep(ctx, stmt)
-	case *syntax.Set:
-		return nil, in.session.Set(ctx, stmt)
 	case *syntax.Assert:
 		return nil, in.session.Assert(ctx, stmt.Condition)
 	case *syntax.Print:
-		return in.execPrint(ctx, stmt)
+		return optional(in.session.Print(ctx, stmt))
 	case *syntax.Run:
 		return in.execRun(ctx, stmt)
 	case *syntax.Solve:
@@ -48,22 +46,6 @@ func (in *Interpreter) exec(ctx context.Context, stmt syntax.Stmt, following []s
 		return execHelp(stmt)
 	}
 	return nil, in.session.Define(ctx, stmt, following)
-}
-
-func (in *Interpreter) execPrint(ctx context.Context, stmt *syntax.Print) (result.Result, error) {
-	r := &result.Print{}
-	for _, e := range stmt.Values {
-		if text, ok := e.(*syntax.String); ok {
-			r.Labels, r.Values = append(r.Labels, text.Value), append(r.Values, result.Value{Type: result.String})
-			continue
-		}
-		v, err := in.session.Eval(ctx, e)
-		if err != nil {
-			return nil, err
-		}
-		r.Labels, r.Values = append(r.Labels, e.Text()), append(r.Values, v)
-	}
-	return r, nil
 }
 
 func (in *Interpreter) execRun(ctx context.Context, stmt *syntax.Run) (result.Result, error) {

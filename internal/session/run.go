@@ -107,11 +107,8 @@ func (s *Session) Play(ctx context.Context, plan *play.Plan, row play.Row, stop 
 
 func (s *Session) resume(ctx context.Context, stop Stop) error {
 	run := s.run
-	switch nowhere := (result.Position{}); {
-	case run == nil && s.stale != "":
-		return result.Errorf(nowhere, "there is no run to continue: it was discarded when %s", s.stale).Hintf("start a new one with run")
-	case run == nil:
-		return result.Errorf(nowhere, "there is no run to continue").Hintf("start one with run")
+	if run == nil {
+		return s.NoRun("continue")
 	}
 	if err := run.lineup.CheckRounds(ctx, run.Rounds()+1, run.Rounds()+stop.Rounds); err != nil {
 		return err

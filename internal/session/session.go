@@ -85,10 +85,10 @@ func (s *Session) DefineAs(ctx context.Context, stmt *syntax.Param, e syntax.Exp
 
 // Keep carries out a keep statement. All its values are taken before any is stored.
 func (s *Session) Keep(ctx context.Context, stmt *syntax.Keep) error {
-	values := make([]result.Value, len(stmt.Values))
+	values, eval := make([]result.Value, len(stmt.Values)), s.together(ctx)
 	for k, a := range stmt.Values {
 		var err error
-		if values[k], err = s.Eval(ctx, a.Value); err != nil {
+		if values[k], err = eval(a.Value); err != nil {
 			return err
 		}
 	}
@@ -163,7 +163,8 @@ func Locate(err error, pos result.Position) error {
 	located := result.Error{Message: err.Error(), Cause: err}
 	if fault, ok := errors.AsType[*result.Error](err); ok {
 		located = *fault
-	} else if errors.Is(err, context.Canceled) {
+	}
+	if located.Message == context.Canceled.Error() {
 		located.Message = "interrupted"
 	}
 	if located.Pos.Line == 0 {
