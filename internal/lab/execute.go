@@ -20,12 +20,15 @@ type execution struct {
 
 // execute plays or solves the rows, and returns those that were finished, in order.
 func (e *experiment) execute(ctx context.Context, s *session.Session, rows []int, wanted func(*trial) (formulas, error)) ([]outcome, error) {
-	jobs := e.schedule(ctx, rows)
+	jobs, err := e.schedule(ctx, rows)
+	if err != nil {
+		return nil, err
+	}
 	x := &execution{
 		experiment: e, wanted: wanted, room: s.Limits.HistoryBytes / 8 / max(len(rows), 1),
 		finished: make([][]outcome, len(jobs)), meter: meter{unit: "rows", total: len(rows)},
 	}
-	err := inParallel(ctx, s, len(jobs), &x.meter, func(ctx context.Context, k int) error {
+	err = inParallel(ctx, s, len(jobs), &x.meter, func(ctx context.Context, k int) error {
 		x.do(ctx, jobs[k], func(o outcome) {
 			if ctx.Err() == nil { // or else it may have been cut short
 				x.finished[k] = append(x.finished[k], o)
@@ -50,7 +53,7 @@ func (x *execution) do(ctx context.Context, j job, finish func(outcome)) {
 	}
 	for len(trials) > 0 && ctx.Err() == nil {
 		first := trials[0]
-		if j.width == 1 || first.plan.BatchSize(first.setup) == 1 {
+		if j.width == 1 || !first.batches() {
 			finish(x.alone(ctx, first))
 			trials = trials[1:]
 			continue

@@ -13,31 +13,40 @@ type job struct {
 	like  *trial // another row with the same structure, or nil
 }
 
-// schedule divides rows into jobs. How a row is batched depends on the whole grid
+// schedule divides increasing rows into jobs. How a row is batched depends on the whole grid
 // alone, since a batch of another width may round differently.
-func (e *experiment) schedule(ctx context.Context, rows []int) []job {
-	keyOf := e.structure(ctx)
-	sizes, groups := map[structure]int{}, map[structure][]int{}
-	for row := range e.rows() {
-		sizes[keyOf(row)]++
+func (e *experiment) schedule(ctx context.Context, rows []int) ([]job, error) {
+	type group struct {
+		size int   // in the whole grid
+		rows []int // of those asked for
 	}
-	var keys []structure
-	for _, row := range rows {
-		key := keyOf(row)
-		if groups[key] == nil {
-			keys = append(keys, key)
+	keyOf, byKey, wanted := e.structure(ctx), map[structure]*group{}, 0
+	var groups []*group
+	for row := range e.rows() {
+		if err := ctx.Err(); err != nil {
+			return nil, err
 		}
-		groups[key] = append(groups[key], row)
+		key := keyOf(row)
+		g := byKey[key]
+		if g == nil {
+			g = &group{}
+			byKey[key], groups = g, append(groups, g)
+		}
+		if g.size++; wanted < len(rows) && rows[wanted] == row {
+			g.rows, wanted = append(g.rows, row), wanted+1
+		}
 	}
 	var jobs []job
-	for _, key := range keys {
-		width, like := e.width(ctx, groups[key], sizes[key])
-		for chunk := range slices.Chunk(groups[key], width) {
+	for _, g := range groups {
+		width, like := e.width(ctx, g.rows, g.size)
+		for chunk := range slices.Chunk(g.rows, width) {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
 			jobs = append(jobs, job{chunk, width, like})
 		}
 	}
-	slices.SortStableFunc(jobs, func(a, b job) int { return a.rows[0] - b.rows[0] })
-	return jobs
+	return jobs, nil
 }
 
 // structure is what rows must have in common to share their compiled round.
@@ -79,6 +88,11 @@ func (e *experiment) reshapes(ctx context.Context, template *trial, a axis, valu
 	return after.Game != before.Game || !t.batchesWith(template)
 }
 
+// batches reports whether the trial gains from being played beside others.
+func (t *trial) batches() bool {
+	return t.plan != nil && !t.stop.Converged && t.stop.Until == nil && t.plan.BatchSize(t.setup) > 1
+}
+
 func (t *trial) batchesWith(other *trial) bool {
 	return t.plan == other.plan && t.stop.Rounds == other.stop.Rounds
 }
@@ -92,13 +106,12 @@ func (e *experiment) width(ctx context.Context, rows []int, size int) (int, *tri
 	}
 	for _, row := range rows {
 		t, err := e.prepare(ctx, nil, row)
-		if err != nil && ctx.Err() == nil {
+		switch {
+		case ctx.Err() != nil:
+			return 1, nil
+		case err != nil:
 			continue
-		}
-		if err != nil {
-			break
-		}
-		if t.plan == nil || t.stop.Converged || t.stop.Until != nil || t.plan.BatchSize(t.setup) == 1 {
+		case !t.batches():
 			return 1, t
 		}
 		batches := divideUp(size, t.plan.BatchSize(t.setup))
