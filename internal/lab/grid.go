@@ -79,8 +79,11 @@ func (g *grid) newAxis(s *session.Session, name *syntax.Name) (axis, error) {
 		return a, nil
 	}
 	fault := located(err, name.Pos())
-	if fault.Hint == "" {
-		fault.Hintf("a sweep varies params, and the settings seed, noise_seed, noise and tol")
+	switch {
+	case a.name == "eta" || a.name == "tau":
+		fault.Hintf("make the option a param first:\nparam %[1]s = 1\nlearn all with og(%[1]s = %[1]s)", a.name)
+	case fault.Hint == "":
+		fault.Hintf("a sweep varies declared params, and the settings seed, noise_seed, noise and tol")
 	}
 	return a, fault
 }

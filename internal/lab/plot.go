@@ -110,6 +110,9 @@ func (c *chart) plot() (*result.Plot, error) {
 	var labels []string
 	distances := !c.stmt.Linear
 	for k := range c.stmt.Values {
+		if c.formulas.compiled[k].Type == result.StatusCode {
+			c.note("a status is drawn as its place, from 0, in: " + strings.Join(result.StatusNames(), ", "))
+		}
 		labels, distances = append(labels, c.name(k)), distances && c.isDistance(k)
 	}
 	p.Y.Label, p.Y.Log = strings.Join(labels, ", "), p.Y.Log || distances

@@ -1,6 +1,7 @@
 package lab_test
 
 import (
+	"context"
 	"math"
 	"slices"
 	"testing"
@@ -86,4 +87,16 @@ func TestSeedsBecomeAMedianAndABand(t *testing.T) {
 		t.Fatalf("got %+v", series)
 	}
 	near(t, "band", []float64{series[1].Lo[8], series[1].Y[8], series[1].Hi[8]}, ends[1], ends[5], ends[9])
+}
+
+func TestAFailedRunCanBePlotted(t *testing.T) {
+	in, ctx := lang.New(lang.Options{}), context.Background()
+	if _, err := in.Exec(ctx, "", "player x in reals\nloss x = x + log(x)\nstart x = 4\nlearn x with ogd(eta = 2)\nrun 100"); err == nil {
+		t.Fatal("the run did not fail")
+	}
+	results, err := in.Exec(ctx, "", "plot x, gap, regret(x)")
+	if err != nil {
+		t.Fatal(err)
+	}
+	near(t, "x", results[0].(*result.Plot).Series[0].Y, 4, 1.5, 1.5-2*(1+1/1.5))
 }

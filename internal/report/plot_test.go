@@ -19,7 +19,7 @@ func TestTicks(t *testing.T) {
 		{[]float64{0, 1}, false, "0 0.2 0.4 0.6 0.8 1"},
 		{[]float64{-0.31, 0.1}, false, "-0.3 -0.2 -0.1 0 0.1"},
 		{[]float64{1, 4e6}, false, "1e6 2e6 3e6 4e6"},
-		{[]float64{0, 1e-9, 10, math.Inf(1)}, true, "0 inf 1e-8 1e-6 1e-4 0.01 1"},
+		{[]float64{0, 1e-9, 10, math.Inf(1)}, true, "0 inf 1e-8 1e-6 1e-4 1e-2 1"},
 		{[]float64{-1, 1, 30}, true, "≤ 0 1 2 5 10 20"},
 		{[]float64{0, 0}, true, "-1 -0.5 0 0.5 1"},
 	} {

@@ -150,6 +150,7 @@ func (s *Scale) addTicks(most int) {
 				add(v, 1)
 			}
 		}
+		s.spellAlike()
 		return
 	case s.log && hi-lo >= 0.8:
 		for k := int(math.Floor(lo)); float64(k) <= hi+1; k++ {
@@ -165,6 +166,18 @@ func (s *Scale) addTicks(most int) {
 	for k := range most + 2 {
 		if v := (math.Floor(lo/step) + float64(k)) * step; !math.IsInf(v, 0) {
 			add(v, 14)
+		}
+	}
+}
+
+// spellAlike writes all powers of ten but 1 with an exponent, if any needs one.
+func (s *Scale) spellAlike() {
+	if !slices.ContainsFunc(s.Ticks, func(t Tick) bool { return strings.HasPrefix(t.Label, "1e") }) {
+		return
+	}
+	for k, tick := range s.Ticks {
+		if v, _ := strconv.ParseFloat(tick.Label, 64); v > 0 && v != 1 && !math.IsInf(v, 0) {
+			s.Ticks[k].Label = scientific(v)
 		}
 	}
 }
@@ -186,12 +199,12 @@ func tickLabel(v float64, digits int) string {
 	if size := math.Abs(v); size == 0 || size >= 1e-3 && size < 1e6 {
 		return strconv.FormatFloat(v+0, 'f', -1, 64)
 	}
-	return scientific(strconv.FormatFloat(v, 'e', -1, 64))
+	return scientific(v)
 }
 
-// scientific shortens "1e-04" to "1e-4".
-func scientific(text string) string {
-	mantissa, exponent, _ := strings.Cut(text, "e")
+// scientific spells a number like 1e-4.
+func scientific(v float64) string {
+	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(v, 'e', -1, 64), "e")
 	power, _ := strconv.Atoi(exponent)
 	return mantissa + "e" + strconv.Itoa(power)
 }
