@@ -83,8 +83,8 @@ func (p *path) follow(anchor []float64) []float64 {
 		return nil
 	}
 	end := slices.Clone(p.at.x)
-	if arrived := p.tangent[n] < -0.999; arrived && p.underflowed(end, p.v) < 0 {
-		p.offer(candidate{x: end, norm: p.point[n]})
+	if arrived := p.tangent[n] < -0.999 && p.point[n] < 1e-10; arrived {
+		p.offer(candidate{x: end, norm: p.point[n], kinked: p.field != p.worker.field})
 	}
 	return end
 }
@@ -120,7 +120,7 @@ func (p *path) step(stride float64) (corrections int, ok bool) {
 	p.unit[n] = p.point[n]
 	copy(p.trial, p.point)
 	p.shift(stride, p.tangent)
-	tolerance := 1e-3*min(p.trial[n], 1) + 16*epsilon
+	tolerance := 1e-4*min(p.trial[n], 1) + 4*epsilon
 	for allowed := 0.5; ; corrections++ {
 		if corrections > mostCorrections || !p.linearise() {
 			return corrections, false
@@ -133,14 +133,13 @@ func (p *path) step(stride float64) (corrections int, ok bool) {
 			return corrections, false
 		}
 		size := floats.Norm(p.move, 2)
-		if size < tolerance {
+		if p.shift(-1, p.move); size < 10*tolerance {
 			break
 		}
 		if size > allowed && stride > 0 {
 			return corrections, false
 		}
 		allowed = 0.7 * size
-		p.shift(-1, p.move)
 	}
 	clear(p.next)
 	if p.next[n] = 1; !p.linear.solve(p.next, 1e-3*min(p.trial[n], 1), math.Inf(1)) {
@@ -148,7 +147,7 @@ func (p *path) step(stride float64) (corrections int, ok bool) {
 	}
 	// The new tangent's product with the old is 1, so its length gives the angle.
 	length := floats.Norm(p.next, 2)
-	if length*leastCosine > 1 && stride > 0 {
+	if length*leastCosine > 1 && stride > 1e-4 {
 		return corrections, false
 	}
 	floats.ScaleTo(p.tangent, 1/length, p.next)

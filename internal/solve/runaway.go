@@ -16,10 +16,10 @@ type yardstick struct {
 	x, length, step []float64
 }
 
-// ranAway returns an entry of x that has run off towards infinity, or −1.
-func (w *worker) ranAway(x []float64) int {
+// ranAway returns an entry that has run off towards infinity, or −1.
+func (w *worker) ranAway(c candidate) int {
 	const far, noticeable = 1e4, 1e-3
-	from := w.search.yardstick
+	x, from := c.x, w.search.yardstick
 	var v []float64
 	for k := range x {
 		moved := (x[k] - from.x[k]) / from.length[k]
@@ -35,6 +35,9 @@ func (w *worker) ranAway(x []float64) int {
 		}
 		// Far out, an equilibrium leaves no more of the gradient than rounding does.
 		left := math.Abs(v[k]) * from.step[k] / from.length[k]
+		if c.kinked && math.Abs(moved) < far*far {
+			continue // no gradient vanishes at a kink
+		}
 		if math.Abs(moved) > far && left > min(noticeable, far*epsilon*math.Abs(moved)) {
 			return k
 		}
@@ -46,7 +49,7 @@ func (w *worker) ranAway(x []float64) int {
 // faded away on the way out, as that of exp(−x) does, or −1.
 func (w *worker) underflowed(x, v []float64) int {
 	const tiny = 1e-200
-	if w.search.yardstick == nil || !slices.ContainsFunc(v, func(e float64) bool { return math.Abs(e) < tiny }) {
+	if !slices.ContainsFunc(v, func(e float64) bool { return math.Abs(e) < tiny }) {
 		return -1
 	}
 	n, origin := len(x), w.search.yardstick.x

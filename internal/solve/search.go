@@ -29,7 +29,7 @@ type size int
 
 const (
 	small       size = iota // the whole Jacobian can be factorised
-	largeSparse             // it is cheap to apply, so it has some structure
+	largeSparse             // it is sparse, or nearly of low rank
 	largeDense              // Newton steps cost as much as thousands of others
 	sizes
 )
@@ -49,6 +49,7 @@ var methods = []struct {
 type candidate struct {
 	x          []float64
 	norm       float64
+	kinked bool // it may lie at a kink, and the norm is that of the rounded game
 	unpolished bool // Newton's method was cut short, and may get closer
 }
 
@@ -117,13 +118,16 @@ func (s *search) run(ctx context.Context) error {
 	return nil
 }
 
+// size takes a large Jacobian to have structure unless the data could fill it.
 func (s *search) size() size {
-	const denseRow = 1000 // operations for each entry of the field
-	trace("cost/n %g", s.programs.value.Cost()/float64(len(s.start)))
-	switch n := len(s.start); {
+	n, data := len(s.start), 0
+	for _, entries := range s.instance.Env {
+		data += len(entries)
+	}
+	switch {
 	case n <= mostDense/2:
 		return small
-	case s.programs.value.Cost() > denseRow*float64(n):
+	case data/n > n/10:
 		return largeDense
 	}
 	return largeSparse

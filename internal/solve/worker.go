@@ -80,21 +80,21 @@ func (w *worker) finish(x []float64, bold bool, allowance float64) bool {
 	if s.yardstick == nil {
 		s.yardstick = &yardstick{slices.Clone(x), slices.Clone(m.length), slices.Clone(m.step)}
 	}
-	c := w.newton.run(bold, w.spent+allowance)
-	if k := w.ranAway(c.x); k >= 0 {
-		s.runaway = k
-		return false
-	}
-	return w.offer(c)
+	return w.offer(w.newton.run(bold, w.spent+allowance))
 }
 
 // offer puts a candidate to the verdict, and reports whether it meets the
 // gradient conditions.
 func (w *worker) offer(c candidate) bool {
 	// What the judge's tests cost, in evaluations.
-	const firstOrderEffort, replyEffort, refineEffort = 20, 2000, 20000
+	const firstOrderEffort, replyEffort = 20, 2000
+const exact, refineWork = 1e-13, 1e7
 	s := w.search
-	if w.stopped() {
+	if w.stopped() || s.yardstick == nil {
+		return false
+	}
+	if k := w.ranAway(c); k >= 0 {
+		s.runaway = k
 		return false
 	}
 	if s.found == nil && !s.stationary && c.norm < s.best.norm {
@@ -115,9 +115,9 @@ func (w *worker) offer(c candidate) bool {
 		if s.found == nil || c.norm < s.best.norm {
 			s.found, s.best = point, c
 		}
-		if c.norm > precise {
+		if c.norm > exact {
 			// It is within the tolerance, but a method may yet get closer.
-			s.budget = min(s.budget, 4*s.spent+refineEffort*s.evaluation)
+			s.budget = min(s.budget, 3*s.spent+refineWork)
 			return false
 		}
 		s.budget = 0
