@@ -111,9 +111,9 @@ func (g *Game) Price(m *Player) ir.Array {
 	return sides[0].Array(price)
 }
 
-// Excess returns how far each entry of a multiplier's constraint is broken: 0
+// excess returns how far each entry of a multiplier's constraint is broken: 0
 // where it holds.
-func (g *Game) Excess(m *Player) ir.Array {
+func (g *Game) excess(m *Player) ir.Array {
 	gr, worst := g.Graph, g.Graph.Const(0)
 	for _, side := range m.Constraint.sides() {
 		excess := side.excess(gr, m.Constraint.Value)
@@ -130,7 +130,7 @@ func (g *Game) Violation() *ir.Node {
 	worst := g.Graph.Const(0)
 	for _, p := range g.Players {
 		if p.Role == Multiplier {
-			excess := g.Excess(p)
+			excess := g.excess(p)
 			worst = g.Graph.Apply(ir.OpMax, worst, g.Graph.Reduce(ir.OpMax, excess.Body, excess.Axes...))
 		}
 	}

@@ -158,7 +158,7 @@ func (f setFormulas) bind(ctx context.Context, e *ir.Evaluator, start []float64)
 	}
 	for k, n := range nodes {
 		var err error
-		if *into[k], err = f.Values(ctx, e, n); err != nil {
+		if *into[k], err = f.values(ctx, e, n); err != nil {
 			return r, err
 		}
 	}
@@ -175,7 +175,7 @@ func (f setFormulas) check(ctx context.Context, e *ir.Evaluator) error {
 			return err
 		}
 		if k >= 0 {
-			return f.blame(ctx, e, f.Pos, "the set of "+f.BlockName(k)+" ", r.complaint, k)
+			return f.blame(ctx, e, f.Pos, "the set of "+f.blockName(k)+" ", r.complaint, k)
 		}
 	}
 	if err := f.checkMembers(ctx, e); err != nil || f.Start == nil {
@@ -197,8 +197,8 @@ func (f setFormulas) checkMembers(ctx context.Context, e *ir.Evaluator) error {
 	return err
 }
 
-// Values evaluates a formula of the variable's axes.
-func (s Space) Values(ctx context.Context, e *ir.Evaluator, n *ir.Node) (Values, error) {
+// values evaluates a formula of the variable's axes.
+func (s Space) values(ctx context.Context, e *ir.Evaluator, n *ir.Node) (Values, error) {
 	if len(n.Axes) == 0 {
 		return e.Eval(ctx, ir.Scalar(n))
 	}
@@ -207,7 +207,7 @@ func (s Space) Values(ctx context.Context, e *ir.Evaluator, n *ir.Node) (Values,
 
 // firstFailure returns the first entry at which a condition does not hold, or −1.
 func (s Space) firstFailure(ctx context.Context, e *ir.Evaluator, holds *ir.Node) (int, error) {
-	values, err := s.Values(ctx, e, holds)
+	values, err := s.values(ctx, e, holds)
 	return slices.Index(values, 0), err
 }
 
@@ -218,13 +218,13 @@ func (s Space) Admit(ctx context.Context, e *ir.Evaluator, pos result.Position, 
 	if err != nil || k < 0 {
 		return err
 	}
-	return s.blame(ctx, e, pos, fmt.Sprintf(subject, s.BlockName(k))+" is outside its set: ", s.shape().outside(s, x), k)
+	return s.blame(ctx, e, pos, fmt.Sprintf(subject, s.blockName(k))+" is outside its set: ", s.shape().outside(s, x), k)
 }
 
 func (s Space) blame(ctx context.Context, e *ir.Evaluator, pos result.Position, opening string, c complaint, k int) error {
 	numbers := make([]any, len(c.values))
 	for j, n := range c.values {
-		values, err := s.Values(ctx, e, n)
+		values, err := s.values(ctx, e, n)
 		if err != nil {
 			return err
 		}
@@ -238,9 +238,9 @@ func Number(v float64) string {
 	return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(v, 'g', 10, 64), "+"))
 }
 
-// BlockName returns what a script calls entry k of a box, or that entry's block
+// blockName returns what a script calls entry k of a box, or that entry's block
 // of any other set.
-func (s Space) BlockName(k int) string {
+func (s Space) blockName(k int) string {
 	shape := s.Var.Shape
 	if s.Set.Kind != Box && !s.Ragged {
 		shape = shape[:len(shape)-len(s.blockAxes())]

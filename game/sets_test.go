@@ -94,26 +94,24 @@ func TestSimplexProjectionSurvivesAHugeShift(t *testing.T) {
 	}
 }
 
-func TestCentresMinimisersAndGaps(t *testing.T) {
+func TestCentresAndMinimisers(t *testing.T) {
 	d, inf := gametest.New(), math.Inf(1)
 	for _, c := range []struct {
 		set               game.Set
 		centre, minimiser []float64
-		gap               float64
 	}{
-		{d.Box(-4, 8), []float64{2, 2, 2}, []float64{-4, 8, 8}, 30},
-		{d.Box(3, inf), []float64{4, 4, 4}, []float64{3, inf, inf}, inf},
-		{d.Box(-inf, 3), []float64{2, 2, 2}, []float64{-inf, 3, 3}, inf},
-		{d.Box(-inf, inf), []float64{0, 0, 0}, []float64{-inf, inf, inf}, inf},
-		{d.Sized(game.Simplex, 6), []float64{2, 2, 2}, []float64{0, 6, 0}, 6},
-		{d.Sized(game.Budget, 8), []float64{2, 2, 2}, []float64{0, 8, 0}, 10},
-		{d.Sized(game.Ball, 3), []float64{0, 0, 0}, []float64{-1, 2, 2}, 9},
+		{d.Box(-4, 8), []float64{2, 2, 2}, []float64{-4, 8, 8}},
+		{d.Box(3, inf), []float64{4, 4, 4}, []float64{3, inf, inf}},
+		{d.Box(-inf, 3), []float64{2, 2, 2}, []float64{-inf, 3, 3}},
+		{d.Box(-inf, inf), []float64{0, 0, 0}, []float64{-inf, inf, inf}},
+		{d.Sized(game.Simplex, 6), []float64{2, 2, 2}, []float64{0, 6, 0}},
+		{d.Sized(game.Budget, 8), []float64{2, 2, 2}, []float64{0, 8, 0}},
+		{d.Sized(game.Ball, 3), []float64{0, 0, 0}, []float64{-1, 2, 2}},
 	} {
 		s := d.Player("x", c.set, 3)
 		cost := d.Param([]float64{1, -2, -2}, s.Axes...)
 		gametest.Near(t, "centre", evaluate(t, d, s.Axes, s.Centre()), c.centre, 1e-15)
 		gametest.Near(t, "minimiser", evaluate(t, d, s.Axes, s.Minimiser(cost)), c.minimiser, 1e-15)
-		gametest.Near(t, "gap", evaluate(t, d, nil, s.Gap(cost, s.Centre())), []float64{c.gap}, 1e-15)
 	}
 }
 

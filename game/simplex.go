@@ -41,7 +41,7 @@ func michelot(s Space, z *ir.Node, d int) *ir.Node {
 	return tau
 }
 
-func (simplex) centre(s Space) *ir.Node { return s.Graph.Div(s.Set.Total, s.BlockLen()) }
+func (simplex) centre(s Space) *ir.Node { return s.Graph.Div(s.Set.Total, s.blockLen()) }
 
 func (simplex) bounds(s Space) (lo, hi *ir.Node) { return s.Graph.Const(0), s.Set.Total }
 
@@ -76,7 +76,7 @@ func (budget) project(s Space, y *ir.Node) *ir.Node {
 }
 
 func (budget) centre(s Space) *ir.Node {
-	return s.Graph.Div(s.Set.Total, s.Graph.Add(s.BlockLen(), s.Graph.Const(1)))
+	return s.Graph.Div(s.Set.Total, s.Graph.Add(s.blockLen(), s.Graph.Const(1)))
 }
 
 func (budget) bounds(s Space) (lo, hi *ir.Node) { return simplex{}.bounds(s) }

@@ -118,8 +118,8 @@ func (s Space) blockAxes() []*ir.Axis {
 	return nil
 }
 
-// BlockLen returns the number of entries in each entry's block.
-func (s Space) BlockLen() *ir.Node { return s.Block(ir.OpAdd, s.Graph.Const(1)) }
+// blockLen returns the number of entries in each entry's block.
+func (s Space) blockLen() *ir.Node { return s.Block(ir.OpAdd, s.Graph.Const(1)) }
 
 // Project returns the point of the set nearest to y. A NaN in y stays NaN.
 func (s Space) Project(y *ir.Node) *ir.Node { return s.shape().project(s, y) }
@@ -146,18 +146,7 @@ func (s Space) Centred(c *ir.Node) *ir.Node {
 		return c
 	}
 	g := s.Graph
-	return g.Sub(c, g.Mul(s.Block(ir.OpAdd, c), g.Recip(s.BlockLen())))
-}
-
-// Gap returns, for each member, the most that ⟨c, x − p⟩ can be for p in the set.
-func (s Space) Gap(c, x *ir.Node) *ir.Node {
-	g := s.Graph
-	if s.Set.Kind == Simplex {
-		// A sum of terms that are not negative survives a large constant in c.
-		return s.PerMember(ir.OpAdd, g.Mul(g.Sub(c, s.Block(ir.OpMin, c)), x))
-	}
-	gain := g.Mul(c, g.Sub(x, s.Minimiser(c)))
-	return s.PerMember(ir.OpAdd, g.Where(g.NotEqual(c, g.Const(0)), gain))
+	return g.Sub(c, g.Mul(s.Block(ir.OpAdd, c), g.Recip(s.blockLen())))
 }
 
 // Uniform reports whether a formula plainly has one value throughout each block.

@@ -30,7 +30,7 @@ func choose(t *testing.T, name string, o learners.Options) learners.Choice {
 // seat returns the learner of the draft's only player.
 func seat(t *testing.T, d *gametest.Draft, choices ...learners.Choice) (*play.Online, error) {
 	t.Helper()
-	plan, err := play.NewPlan(d.Game, map[*game.Player][]learners.Choice{d.Game.Players[0]: choices})
+	plan, err := play.NewPlan(t.Context(), d.Game, map[*game.Player][]learners.Choice{d.Game.Players[0]: choices})
 	if err != nil {
 		return nil, err
 	}

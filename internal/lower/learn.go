@@ -132,7 +132,7 @@ func (d *Defs) Lineup(ctx context.Context, m *Model) (*Lineup, error) {
 		}
 		// The graph is not watched: other goroutines may be building on it.
 		c := s.compilerOn(m.Game.Graph, m.Game.Round)
-		plan, err := play.NewPlan(m.Game, c.lineup(m.Game))
+		plan, err := play.NewPlan(ctx, m.Game, c.lineup(m.Game))
 		must(nil, err)
 		l.Plan, l.binding = plan, s.bind(c.finish(nil), nil)
 	})

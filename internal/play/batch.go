@@ -35,7 +35,7 @@ func (plan *Plan) BatchSize(row Row) int {
 // Batch returns rows that have played no rounds. They must share their Regret,
 // Serial and Limits, and if there are several, BatchSize must allow it.
 func (plan *Plan) Batch(ctx context.Context, rows []Row) (*Batch, error) {
-	round, err := plan.round(rows, false)
+	round, err := plan.round(ctx, rows, false)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,8 @@
 package play
 
 import (
+	"context"
+	"iter"
 	"slices"
 
 	"github.com/gamesh/gamesh/game"
@@ -30,10 +32,10 @@ func newDraft(plan *Plan, key variant) *draft {
 }
 
 // finish writes every player's part, keeps the states that something reads, and
-// puts the game into their formulas.
-func (d *draft) finish(hazards []*ir.Node) *round {
+// puts the game into their formulas. If ctx ends, it returns nil.
+func (d *draft) finish(ctx context.Context, hazards []*ir.Node) *round {
 	offset := 0
-	for _, s := range d.plan.seats {
+	for _, s := range while(ctx, d.plan.seats) {
 		for k, space := range s.memory.Spaces {
 			d.supplyStart(s, k, evenness(d.starts[s.first+k]))
 			d.supplyGradient(s, k, offset)
@@ -41,15 +43,18 @@ func (d *draft) finish(hazards []*ir.Node) *round {
 		}
 		d.declareAll(s.memory)
 	}
-	d.declareActions()
-	for k, s := range d.plan.seats {
+	d.declareActions(ctx)
+	for k, s := range while(ctx, d.plan.seats) {
 		d.record(s)
 		d.guard(s, hazards[k])
 	}
 	supply, atStart := d.g.Inliner(d.inputs), d.atStart()
-	for _, v := range d.order {
+	for _, v := range while(ctx, d.order) {
 		s := d.declared[v]
 		d.states = append(d.states, state{v, s.axes, supply(atStart(s.first)), supply(s.next)})
+	}
+	if ctx.Err() != nil {
+		return nil
 	}
 	d.carryAggregates()
 	for _, s := range d.plan.seats {
@@ -60,6 +65,17 @@ func (d *draft) finish(hazards []*ir.Node) *round {
 		}
 	}
 	return d.round
+}
+
+// while ranges over the items until ctx ends.
+func while[T any](ctx context.Context, items []T) iter.Seq2[int, T] {
+	return func(yield func(int, T) bool) {
+		for k, item := range items {
+			if ctx.Err() != nil || !yield(k, item) {
+				return
+			}
+		}
+	}
 }
 
 func (d *draft) supplyStart(s *seat, k int, even evenness) {
@@ -94,7 +110,7 @@ func (d *draft) declareAll(m *learners.Memory) {
 
 // declareActions makes each action a state, whose next value is what the player
 // plays once it has learnt from this round.
-func (d *draft) declareActions() {
+func (d *draft) declareActions(ctx context.Context) {
 	nextRound, starts := map[*ir.Var]ir.Array{}, map[*ir.Var]ir.Array{}
 	for v, s := range d.declared {
 		nextRound[v] = ir.Array{Axes: s.axes, Body: s.next}
@@ -109,7 +125,7 @@ func (d *draft) declareActions() {
 		}
 	}
 	advance, begin := d.g.Inliner(nextRound), d.g.Inliner(starts)
-	for _, s := range d.plan.seats {
+	for _, s := range while(ctx, d.plan.seats) {
 		for k, space := range s.memory.Spaces {
 			action := s.action[k]
 			d.declared[space.Var] = state{space.Var, space.Axes, begin(action), advance(action)}

@@ -20,7 +20,7 @@ type Online struct {
 // game's players need no losses.
 func (plan *Plan) Online(ctx context.Context, in *game.Instance) (*Online, error) {
 	row := Row{Instance: in}
-	round, err := plan.round([]Row{row}, true)
+	round, err := plan.round(ctx, []Row{row}, true)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@
 package play
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strings"
@@ -48,13 +49,16 @@ type seat struct {
 
 // NewPlan writes out the learners. Among a player's choices the later wins, and
 // members whom none covers get the default.
-func NewPlan(g *game.Game, choices map[*game.Player][]learners.Choice) (*Plan, error) {
+func NewPlan(ctx context.Context, g *game.Game, choices map[*game.Player][]learners.Choice) (*Plan, error) {
 	plan := &Plan{
 		game: g, seatOf: map[*game.Player]*seat{}, rounds: map[variant]*round{},
 		noise: g.Graph.NewVar("noise"), seed: g.Graph.NewVar("noise_seed"),
 	}
 	variables := 0
 	for _, p := range g.Players {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		s := &seat{player: p, first: variables, memory: learners.NewMemory(g, p), inside: true}
 		variables += len(p.Variables)
 		for range p.Variables {

@@ -41,7 +41,7 @@ func planAll(tb testing.TB, d *gametest.Draft, choices ...learners.Choice) *play
 	for _, p := range d.Game.Players {
 		all[p] = choices
 	}
-	return gametest.Must(play.NewPlan(d.Game, all))(tb)
+	return gametest.Must(play.NewPlan(tb.Context(), d.Game, all))(tb)
 }
 
 func run(tb testing.TB, plan *play.Plan, in *game.Instance, settings play.Settings, stretches ...int) *play.Run {
@@ -202,6 +202,19 @@ func TestWorkIsLimited(t *testing.T) {
 	r := run(t, planAll(t, d), d.Bind(t), play.Settings{Limits: result.Limits{Work: 1e6}}, 10)
 	if err := r.Advance(t.Context(), 1e6); !errors.Is(err, result.ErrLimit) || !r.Intact() {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestNewParametersBuildNothing(t *testing.T) {
+	d := gametest.New()
+	x, a := d.Ragged("x", d.Sized(game.Simplex, 1), 2, 0, 0, 1, 1), d.Param([]float64{1})
+	x.Start, x.Player.Loss = d.Const(0.5), x.PerMember(ir.OpAdd, d.Div(x.Action(), d.Add(a, x.Action())))
+	plan := planAll(t, d)
+	run(t, plan, d.Bind(t), play.Settings{Regret: true}, 10)
+	nodes := d.Len()
+	d.Env[a.Var] = []float64{2}
+	if run(t, plan, d.Bind(t), play.Settings{Regret: true}, 10); d.Len() != nodes {
+		t.Errorf("the graph grew from %d nodes to %d", nodes, d.Len())
 	}
 }
 

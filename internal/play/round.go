@@ -1,6 +1,8 @@
 package play
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -59,7 +61,7 @@ type records struct {
 }
 
 // round returns the plan's round for the rows, which share a game and Regret.
-func (plan *Plan) round(rows []Row, online bool) (*round, error) {
+func (plan *Plan) round(ctx context.Context, rows []Row, online bool) (*round, error) {
 	g := plan.game.Graph
 	key := variant{regret: rows[0].Regret, online: online}
 	key.noise = slices.ContainsFunc(rows, func(row Row) bool { return row.Noise != 0 })
@@ -72,6 +74,9 @@ func (plan *Plan) round(rows []Row, online bool) (*round, error) {
 	}
 	ids := make([]int, len(hazards))
 	for k, s := range plan.seats {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		if !online && s.player.Role != game.Scripted {
 			hazards[k] = hazard(rows, s.player)
 		}
@@ -82,8 +87,8 @@ func (plan *Plan) round(rows []Row, online bool) (*round, error) {
 	plan.mu.Lock()
 	defer plan.mu.Unlock()
 	if plan.rounds[key] == nil {
-		r := newDraft(plan, key).finish(hazards)
-		if err := g.Err(); err != nil {
+		r := newDraft(plan, key).finish(ctx, hazards)
+		if err := cmp.Or(ctx.Err(), g.Err()); err != nil {
 			return nil, err
 		}
 		plan.rounds[key] = r

@@ -49,7 +49,7 @@ type Run struct {
 // error if a learner cannot work with its options, set or start.
 func (plan *Plan) Start(ctx context.Context, in *game.Instance, settings Settings) (*Run, error) {
 	row := Row{in, settings}
-	round, err := plan.round([]Row{row}, false)
+	round, err := plan.round(ctx, []Row{row}, false)
 	if err != nil {
 		return nil, err
 	}
