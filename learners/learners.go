@@ -3,8 +3,7 @@
 //
 // A rule does not compute numbers. It writes formulas with a Builder, which are
 // then compiled together with the game, so a learner from a script or from Go is
-// as fast as a built-in one. A Host
-// lets plain Go code take a seat in a game.
+// as fast as a built-in one. A Host lets plain Go code take a seat in a game.
 package learners
 
 import (

@@ -110,6 +110,16 @@ func TestMembersLearnAsTheyWouldAlone(t *testing.T) {
 	}
 }
 
+func TestSeveralVariablesShareOneStep(t *testing.T) {
+	d := gametest.New()
+	q, mix := d.Player("q", d.Box(-9, 9)), d.Player("mix", d.Sized(game.Simplex, 1), 2)
+	q.Player.Variables, d.Game.Players = append(q.Player.Variables, mix.Variable), d.Game.Players[:1]
+	learner := gametest.Must(seat(t, d, choose(t, "da", learners.Options{})))(t)
+	// The squared norms are 2² and ((9 − 5)/2)², so the second step is 1/3.
+	first := 1 / (1 + math.Exp(-4.0/3))
+	gametest.Near(t, "action", feed(t, learner, []float64{2, 5, 9}), []float64{-2.0 / 3, first, 1 - first}, 1e-15)
+}
+
 func normals(random *rand.Rand, n int) []float64 {
 	v := make([]float64, n)
 	for k := range v {

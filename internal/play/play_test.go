@@ -116,6 +116,21 @@ func TestSamplesAreTheActionsOfTheirRounds(t *testing.T) {
 	}
 }
 
+func TestPeaksSeeAnEntryThatIsNotWatched(t *testing.T) {
+	const rising = 77
+	d, slope := gametest.New(), make([]float64, 1000)
+	slope[rising] = -1
+	x := d.Family("x", d.Box(math.Inf(-1), math.Inf(1)), len(slope))
+	x.Player.Loss = d.Mul(d.Param(slope, x.Axes...), x.Action())
+	r := run(t, planAll(t, d, builtin(t, "ogd", d.Const(1))), d.Bind(t), play.Settings{}, 3000)
+	if slices.Contains(r.Watched(), rising) || len(r.Peaks()) < 32 {
+		t.Fatalf("%d peaks, watching %v", len(r.Peaks()), r.Watched())
+	}
+	for _, peak := range r.Peaks() {
+		gametest.Near(t, "peak", peak.X, []float64{float64(peak.Round - 1)}, 0)
+	}
+}
+
 func TestRegretDoesNotDriftAtRest(t *testing.T) {
 	d := gametest.New()
 	x := d.Player("x", d.Box(0.7, 1))
