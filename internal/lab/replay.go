@@ -42,6 +42,15 @@ func newReplay(ctx context.Context, s *session.Session, run *play.Run, rounds in
 	if err != nil {
 		return nil, err
 	}
+	if run.Stopped() && f.needs(lower.NeedRegret) {
+		// A run that broke off has no regret at its end, but had one a round earlier.
+		if run, err = run.Rewind(ctx); err == nil {
+			err = run.Advance(ctx, rounds-1)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 	s.Adopt(run)
 	r := &replay{session: s, run: again, rounds: rounds, formulas: f}
 	return r, r.settleRegret(ctx)
