@@ -81,9 +81,9 @@ func (g *grid) newAxis(s *session.Session, name *syntax.Name) (axis, error) {
 	fault := located(err, name.Pos())
 	switch {
 	case a.name == "eta" || a.name == "tau":
-		fault.Hintf("make the option a param first:\nparam %[1]s = 1\nlearn all with og(%[1]s = %[1]s)", a.name)
+		return a, fault.Hintf("make the option a param first:\nparam %[1]s = 1\nlearn all with og(%[1]s = %[1]s)", a.name)
 	case fault.Hint == "":
-		fault.Hintf("a sweep varies declared params, and the settings seed, noise_seed, noise and tol")
+		return a, fault.Hintf("a sweep varies declared params, and the settings seed, noise_seed, noise and tol")
 	}
 	return a, fault
 }

@@ -38,9 +38,11 @@ func replayLast(ctx context.Context, s *session.Session, f formulas) (*replay, e
 // newReplay returns a replay of a run of that many rounds, in a session that it
 // takes over. The run must have been played if the formulas need a regret.
 func newReplay(ctx context.Context, s *session.Session, run *play.Run, rounds int, f formulas) (*replay, error) {
-	again, err := run.Rewind(ctx)
-	if err != nil {
-		return nil, err
+	again, err := run, error(nil)
+	if run.Rounds() > 0 {
+		if again, err = run.Rewind(ctx); err != nil {
+			return nil, err
+		}
 	}
 	if run.Stopped() && f.needs(lower.NeedRegret) {
 		// A run that broke off has no regret at its end, but had one a round earlier.
