@@ -263,3 +263,30 @@ func FuzzPrograms(f *testing.F) {
 		})
 	})
 }
+
+// countdown is a context that ends after it has been asked so many times.
+type countdown struct {
+	context.Context
+	left int
+}
+
+func (c *countdown) Err() error {
+	if c.left--; c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestCompilationStopsCleanlyWhereverItIsCancelled(t *testing.T) {
+	for seed := range uint64(6) {
+		s, assigns := randomProgram(36+seed, 3, 20, 700)
+		for polls := 0; ; polls += 1 + polls/8 {
+			ctx := &countdown{t.Context(), polls}
+			if _, err := Compile(ctx, s.Graph, assigns, Options{}); ctx.left >= 0 {
+				break
+			} else if !errors.Is(err, context.Canceled) {
+				t.Fatalf("seed %d, cancelled at poll %d: %v", seed, polls, err)
+			}
+		}
+	}
+}

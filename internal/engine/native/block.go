@@ -1,6 +1,7 @@
 package native
 
 import (
+	"context"
 	"encoding/binary"
 	"math"
 
@@ -130,6 +131,7 @@ type carry struct {
 // block collects a routine's instructions, and reuses any value it has already.
 type block struct {
 	*unit
+	ctx       context.Context // when it ends, the rest of a kernel is left out
 	code      []*instr
 	scalar    bool // the kernel at hand has one lane
 	constants map[bits]*value

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"context"
 	"slices"
 
 	"github.com/gamesh/gamesh/internal/engine/x86"
@@ -28,8 +29,8 @@ func (in *instr) latency() int {
 
 // interleave reorders each straight stretch of code so that independent chains
 // advance together. A processor does the same, but looks only so far ahead.
-func (u *unit) interleave(code []*instr) {
-	for len(code) > 0 {
+func (u *unit) interleave(ctx context.Context, code []*instr) {
+	for len(code) > 0 && ctx.Err() == nil {
 		n := slices.IndexFunc(code, func(in *instr) bool { return in.kind >= steers })
 		if n <= longestReordered {
 			u.reorder(code[:n])

@@ -166,6 +166,9 @@ func (k *kernel) nest(d int) {
 // a loop if there are many, then the rest.
 func (k *kernel) iteration() {
 	for i := range k.source.Code {
+		if k.ctx.Err() != nil {
+			return
+		}
 		if !k.varying[i] {
 			k.values[i] = k.instruction(i, span{})
 		}
@@ -178,6 +181,9 @@ func (k *kernel) iteration() {
 	}
 	for ; first < lanes; first += width {
 		k.vector(span{first, min(width, lanes-first), false}, totals)
+	}
+	if k.ctx.Err() != nil {
+		return
 	}
 	for f, s := range k.folds {
 		store, total := k.source.Stores[s], totals[f]
@@ -266,6 +272,9 @@ func (k *kernel) vector(s span, totals []*value) {
 		foldOf[i] = append(foldOf[i], f)
 	}
 	for i, in := range k.source.Code {
+		if k.ctx.Err() != nil {
+			return
+		}
 		if f := foldOf[i]; len(f) == 1 && k.varying[i] && k.uses[i] == 1 && whole && totals[f[0]] != nil &&
 			in.Op == ir.OpMul && k.source.Stores[k.folds[f[0]]].Op == ir.OpAdd {
 			totals[f[0]] = k.mulAdd(k.valueOf(in.Args[0]), k.valueOf(in.Args[1]), totals[f[0]])

@@ -10,14 +10,14 @@ import (
 
 // lower returns the instructions of a routine, with its loop over the passes.
 func lower(ctx context.Context, u *unit, routine loop.Routine) ([]*instr, error) {
-	b := &block{unit: u, constants: map[bits]*value{}}
+	b := &block{unit: u, ctx: ctx, constants: map[bits]*value{}}
 	var top int
 	b.boundary(&instr{kind: flushes, raw: func() { top = len(u.Code) }})
 	for _, k := range routine {
+		newKernel(b, k).lower()
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		newKernel(b, k).lower()
 	}
 	nextPass := func() {
 		pass := x86.Mem(frameRegister, 8*passWord)
@@ -33,7 +33,7 @@ func lower(ctx context.Context, u *unit, routine loop.Routine) ([]*instr, error)
 		b.boundary(&instr{kind: closes, cycle: c, raw: nextPass})
 	}
 	b.steer(u.Return)
-	u.interleave(b.code)
+	u.interleave(ctx, b.code)
 	return b.code, nil
 }
 

@@ -37,7 +37,7 @@ func (p *planner) importAll(assigns []Assign) ([]*job, error) {
 		if loose || !slices.Equal(a.Value.Shape(), a.Var.Shape) {
 			return nil, fmt.Errorf("the value assigned to %s does not have its shape %v", a.Var.Name, a.Var.Shape)
 		}
-		if a.Var.Size() == 0 {
+		if a.Var.Size() == 0 || p.ctx.Err() != nil {
 			continue
 		}
 		target := p.variable(a.Var)
@@ -63,6 +63,9 @@ func (p *planner) variable(v *ir.Var) *value {
 
 func (p *planner) node(n *ir.Node) term {
 	t, known := p.terms[n]
+	if !known && p.ctx.Err() != nil {
+		return p.constant(0)
+	}
 	if !known {
 		t = p.importNode(n)
 		p.terms[n] = t

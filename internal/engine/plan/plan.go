@@ -112,6 +112,9 @@ func New(ctx context.Context, g *ir.Graph, assigns []Assign, inputs []*ir.Var) (
 	}
 	p.findJobs(outputs)
 	setup, step := p.schedule()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	p.plan.Step, p.plan.Cost = p.stages(p.protectState(step))
 	p.plan.Setup, _ = p.stages(append(setup, p.transposed...))
 	p.publishVars()
