@@ -22,6 +22,13 @@ type hindsight struct {
 
 func (s *Stats) newHindsight(ctx context.Context, seat *seat) (*hindsight, error) {
 	const mostOracles = 64
+	if s.history == nil {
+		scene, err := sceneOf(ctx, s.run.Instance.Game)
+		if err != nil {
+			return nil, err
+		}
+		s.history = newHistory(s.run, s.judge, scene)
+	}
 	h := &hindsight{history: s.history, loss: make([]float64, seat.Domain.Members), gradient: make([]float64, seat.Len)}
 	count := h.blocks()
 	if count > mostOracles || !h.fits() {
@@ -48,7 +55,7 @@ func (h *hindsight) eval(ctx context.Context, reply, loss, gradient, magnitude [
 		if next++; !h.loaded {
 			o.machine.Set(o.filled, []float64{float64(b.filled)})
 			for v, past := range o.past {
-				o.machine.Set(past, b.actions[v])
+				o.machine.Set(past, b.values[v])
 			}
 		}
 		err := o.eval(ctx, reply, h.loss, h.gradient)
@@ -60,33 +67,35 @@ func (h *hindsight) eval(ctx context.Context, reply, loss, gradient, magnitude [
 	})
 }
 
-// history gives a run's actions in blocks of rounds. It keeps them if the limit
+// history gives a run's scenes in blocks of rounds. It keeps them if the limit
 // on history allows, and otherwise replays the run each time.
 type history struct {
-	run  *play.Run
-	rows int
-	kept []*block
+	run   *play.Run
+	judge *Judge
+	scene *scene
+	rows  int
+	kept  []*block
 }
 
-// block holds some rounds of each action, and of the round itself. Rows past
-// those filled count for nothing.
+// block holds some rounds of each variable of the scene. Rows past those filled
+// count for nothing.
 type block struct {
-	actions ir.Env
-	filled  int
+	values ir.Env
+	filled int
 }
 
 // newHistory picks a power of two for the rows, so that few programs serve all lengths of run.
-func newHistory(run *play.Run) *history {
+func newHistory(run *play.Run, j *Judge, s *scene) *history {
 	const fewestRows, mostEntries, mostWork = 64, 1 << 20, 1 << 26
-	affordable := min(mostEntries/max(len(run.Instance.Start), 1), int(mostWork/max(run.Cost(), 1)))
+	affordable := min(mostEntries/s.len, int(mostWork/max(run.Cost(), 1)))
 	rows := min(max(2*run.Rounds()-1, fewestRows), max(affordable, 1))
-	return &history{run: run, rows: 1 << (bits.Len(uint(rows)) - 1)}
+	return &history{run: run, judge: j, scene: s, rows: 1 << (bits.Len(uint(rows)) - 1)}
 }
 
 func (h *history) blocks() int { return (h.run.Rounds() + h.rows - 1) / h.rows }
 
 func (h *history) fits() bool {
-	return 8*h.blocks()*h.rows*(len(h.run.Instance.Start)+1) <= h.run.Limits.WithDefaults().HistoryBytes
+	return 8*h.blocks()*h.rows*h.scene.len <= h.run.Limits.WithDefaults().HistoryBytes
 }
 
 func (h *history) each(ctx context.Context, visit func(*block) error) error {
@@ -98,7 +107,8 @@ func (h *history) each(ctx context.Context, visit func(*block) error) error {
 	if h.kept != nil {
 		return nil
 	}
-	in, keep := h.run.Instance, h.fits()
+	keep := h.fits()
+	var now situation
 	var kept []*block
 	var b *block
 	err := h.run.Replay(ctx, func(t int, x []float64) error {
@@ -107,10 +117,13 @@ func (h *history) each(ctx context.Context, visit func(*block) error) error {
 			b = h.newBlock()
 			kept = append(kept, b)
 		}
-		b.actions[in.Game.Round][row], b.filled = float64(t), row+1
-		for _, r := range in.Regions {
-			copy(b.actions[r.Var][row*r.Var.Size():], r.Of(x))
+		if err := h.judge.situate(ctx, &now, x, t); err != nil {
+			return err
 		}
+		for _, v := range h.scene.vars {
+			copy(b.values[v][row*v.Size():], now.of(v))
+		}
+		b.filled = row + 1
 		if b.filled < h.rows && t < h.run.Rounds() {
 			return nil
 		}
@@ -123,9 +136,9 @@ func (h *history) each(ctx context.Context, visit func(*block) error) error {
 }
 
 func (h *history) newBlock() *block {
-	g, b := h.run.Instance.Game, &block{actions: ir.Env{}}
-	for _, v := range append(g.Vars(), g.Round) {
-		b.actions[v] = make([]float64, h.rows*v.Size())
+	b := &block{values: ir.Env{}}
+	for _, v := range h.scene.vars {
+		b.values[v] = make([]float64, h.rows*v.Size())
 	}
 	return b
 }

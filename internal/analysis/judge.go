@@ -19,10 +19,10 @@ type Judge struct {
 	seats []*seat
 	// repacked reports that packed vectors, which have each member's entries
 	// together, are in another order than the joint action.
-	repacked bool
-	field    *game.Evaluator
-	pool     search.Pool
-	tested   []float64 // the action that Settled last saw
+	repacked        bool
+	field, backdrop *game.Evaluator
+	pool            search.Pool
+	tested          []float64 // the action that Settled last saw
 }
 
 // seat is a player with its sets and its place in joint vectors.

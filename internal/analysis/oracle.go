@@ -22,9 +22,10 @@ type deviation struct {
 	program           *engine.Program
 	replies, gradient []*ir.Var // one for each of the player's variables
 	loss              *ir.Var
+	faces             []*ir.Var // what it reads of the scene
 	kinked, singular  bool
 
-	// past maps the round, and each action that the loss reads, to its history.
+	// past maps each of faces to its history.
 	past map[*ir.Var]*ir.Var
 	// filled is how many rows count, and magnitude the sum of their real losses' sizes.
 	filled, magnitude *ir.Var
@@ -36,24 +37,27 @@ type deviationKey struct {
 }
 
 func compileDeviation(ctx context.Context, g *game.Game, p *game.Player, rows int) (*deviation, error) {
-	b, own := g.Graph, g.OwnLoss(p)
-	d := &deviation{loss: b.NewVar("loss", ir.Lens(p.Axes())...)}
-	alt := map[*ir.Var]*ir.Var{}
-	for _, v := range p.Variables {
-		alt[v.Var] = b.NewVar(v.Var.Name, v.Var.Shape...)
-		d.replies = append(d.replies, alt[v.Var])
-		d.gradient = append(d.gradient, b.NewVar("gradient", v.Var.Shape...))
+	scene, err := sceneOf(ctx, g)
+	if err != nil {
+		return nil, err
 	}
-	loss := g.Deviation(p, own, alt)
+	b, view := g.Graph, scene.view(g, p)
+	loss, own := view.deviated, view.own
+	d := &deviation{replies: view.replies, loss: b.NewVar("loss", ir.Lens(p.Axes())...)}
+	d.faces = slices.DeleteFunc(ir.Inputs(loss, own), func(v *ir.Var) bool {
+		_, inScene := scene.offsets[v]
+		return !inScene
+	})
 	var assigns []engine.Assign
 	total := func(n *ir.Node) *ir.Node { return n }
 	for k, v := range p.Variables {
+		d.gradient = append(d.gradient, b.NewVar("gradient", v.Var.Shape...))
 		target := autodiff.Target{Var: d.replies[k], Axes: v.Axes, Owner: map[*ir.Axis]*ir.Node{p.Member: v.Owner}}
 		assigns = append(assigns, assign(d.gradient[k], v.Axes, autodiff.Gradient(b, loss, target)))
 	}
 	d.survey(loss)
 	if rows != oneRound {
-		total = d.overHistory(g, own, rows)
+		total = d.overHistory(b, rows)
 		loss, d.magnitude = b.Sub(loss, own), b.NewVar("magnitude", d.loss.Shape...)
 		assigns = append(assigns, assign(d.magnitude, p.Axes(), b.Apply(ir.OpAbs, own)))
 	}
@@ -61,8 +65,7 @@ func compileDeviation(ctx context.Context, g *game.Game, p *game.Player, rows in
 	for k := range assigns {
 		assigns[k].Value.Body = total(assigns[k].Value.Body)
 	}
-	err := b.Err()
-	if err == nil {
+	if err = b.Err(); err == nil {
 		d.program, err = engine.Compile(ctx, b, assigns, engine.Options{Inputs: d.replies, MaxElements: g.MaxElements})
 	}
 	return d, err
@@ -91,18 +94,14 @@ func (d *deviation) survey(loss *ir.Node) {
 }
 
 // overHistory returns a function that sums a formula over the filled rows of a
-// history of whatever the loss reads.
-func (d *deviation) overHistory(g *game.Game, loss *ir.Node, rows int) func(*ir.Node) *ir.Node {
-	b := g.Graph
-	row, reads := b.NewAxis("", rows), ir.Inputs(loss)
+// history of the scene.
+func (d *deviation) overHistory(b *ir.Graph, rows int) func(*ir.Node) *ir.Node {
+	row, arrays := b.NewAxis("", rows), map[*ir.Var]ir.Array{}
 	d.past, d.filled = map[*ir.Var]*ir.Var{}, b.NewVar("filled")
-	arrays := map[*ir.Var]ir.Array{}
-	for _, v := range append(g.Vars(), g.Round) {
-		if slices.Contains(reads, v) {
-			axes := b.NewAxes(v.Shape)
-			d.past[v] = b.NewVar(v.Name, append([]int{rows}, v.Shape...)...)
-			arrays[v] = ir.Array{Axes: axes, Body: b.At(d.past[v], append([]*ir.Axis{row}, axes...)...)}
-		}
+	for _, v := range d.faces {
+		axes := b.NewAxes(v.Shape)
+		d.past[v] = b.NewVar(v.Name, append([]int{rows}, v.Shape...)...)
+		arrays[v] = ir.Array{Axes: axes, Body: b.At(d.past[v], append([]*ir.Axis{row}, axes...)...)}
 	}
 	inline, counts := b.Inliner(arrays), b.Less(b.Iota(row), b.At(d.filled))
 	return func(n *ir.Node) *ir.Node { return b.Sum(b.Where(counts, inline(n)), row) }
@@ -130,12 +129,11 @@ func (j *Judge) newOracle(ctx context.Context, s *seat, rows int) (*oracle, erro
 	return o, nil
 }
 
-// face sets the joint action that the members deviate from.
-func (o *oracle) face(x []float64, round int) {
-	for _, r := range o.in.Regions {
-		o.machine.Set(r.Var, r.Of(x))
+// face sets the situation that the members deviate from.
+func (o *oracle) face(s *situation) {
+	for _, v := range o.faces {
+		o.machine.Set(v, s.of(v))
 	}
-	o.machine.Set(o.in.Game.Round, []float64{float64(round)})
 }
 
 // eval writes the gradient at a packed reply, and the losses unless loss is nil.

@@ -14,12 +14,13 @@ import (
 // Point is one joint action under judgement. It remembers what it has computed.
 type Point struct {
 	*Judge
-	round   int
-	x       []float64 // packed, as are all its vectors
-	v       []float64 // the gradients
-	near    *ranges   // of the gradients within the tolerance
-	replies map[*seat]*search.Minimum
-	ruling  *ruling
+	round     int
+	x         []float64 // packed, as are all its vectors
+	v         []float64 // the gradients
+	near      *ranges   // of the gradients within the tolerance
+	replies   map[*seat]*search.Minimum
+	situation *situation
+	ruling    *ruling
 }
 
 // At returns the joint action x in that round. It must not change while the
@@ -205,20 +206,27 @@ func (p *Point) reply(ctx context.Context, s *seat) (reply *search.Minimum, err 
 func (j *Judge) linear(s *seat) bool { return s.Role == game.Learning && j.in.Game.Linear(s.Player) }
 
 func (p *Point) search(ctx context.Context, s *seat) (*search.Minimum, error) {
-	o, err := p.oracleAt(ctx, s, p.x)
+	if p.situation == nil {
+		here := &situation{}
+		if err := p.situate(ctx, here, p.joint(p.x), p.round); err != nil {
+			return nil, err
+		}
+		p.situation = here
+	}
+	o, err := p.oracleIn(ctx, s, p.situation)
 	if err != nil {
 		return nil, err
 	}
 	return search.Minimise(o.problem(ctx), s.of(p.x))
 }
 
-// oracleAt returns the player's oracle, with everyone else playing x.
-func (p *Point) oracleAt(ctx context.Context, s *seat, x []float64) (o *oracle, err error) {
+// oracleIn returns the player's oracle, facing that situation.
+func (j *Judge) oracleIn(ctx context.Context, s *seat, facing *situation) (o *oracle, err error) {
 	if s.oracle == nil {
-		if s.oracle, err = p.newOracle(ctx, s, oneRound); err != nil {
+		if s.oracle, err = j.newOracle(ctx, s, oneRound); err != nil {
 			return nil, err
 		}
 	}
-	s.oracle.face(p.joint(x), p.round)
+	s.oracle.face(facing)
 	return s.oracle, nil
 }

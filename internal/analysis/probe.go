@@ -181,9 +181,13 @@ func (p *Point) othersRanges(ctx context.Context, s *seat, like *ranges) (*range
 	r, point, gradient := p.newRanges(s.Len, like.reach), p.pool.Get(len(p.x)), p.pool.Get(s.Len)
 	defer p.pool.Put(point, gradient)
 	r.aloof = like.aloof
+	var nearby situation
 	for r.probed < directions {
 		err := p.probe(r, point, func(point []float64) error {
-			o, err := p.oracleAt(ctx, s, point)
+			if err := p.situate(ctx, &nearby, p.joint(point), p.round); err != nil {
+				return err
+			}
+			o, err := p.oracleIn(ctx, s, &nearby)
 			if err == nil {
 				err = o.eval(ctx, s.of(p.x), nil, gradient)
 				r.include(s, 0, gradient, s.of(p.x))

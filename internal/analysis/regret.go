@@ -106,9 +106,6 @@ func (s *Stats) linearRegret(seat *seat, paid []float64) []float64 {
 // trueRegret searches for each member's best fixed action in hindsight. It
 // returns nil if the search was inconclusive.
 func (s *Stats) trueRegret(ctx context.Context, seat *seat) ([]float64, error) {
-	if s.history == nil {
-		s.history = newHistory(s.run)
-	}
 	h, err := s.newHindsight(ctx, seat)
 	if err != nil {
 		return nil, err

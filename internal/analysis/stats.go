@@ -36,8 +36,13 @@ func NewStats(run *play.Run, options Options) *Stats {
 }
 
 // Renew returns the statistics of the same run as it stands now. It is cheaper
-// than NewStats, since it takes over the machines of s, whose use it ends.
+// than NewStats, since it takes over the machines and memory of s, whose use it ends.
 func (s *Stats) Renew(options Options) *Stats {
+	for _, p := range []*Point{s.last, s.average} {
+		if p != nil {
+			p.forget()
+		}
+	}
 	s.judge.tol = options.Tol
 	return &Stats{run: s.run, judge: s.judge, mode: options.Regret}
 }
@@ -187,22 +192,22 @@ func NextTest(run *play.Run) int {
 }
 
 // Settled reports whether playing on is pointless: the run has converged, is
-// stationary, has diverged or has failed. A game that changes from round to round
-// never settles. While the actions are still moving fast, the answer costs about
-// one round, provided that the same judge is asked each time.
-func Settled(ctx context.Context, run *play.Run, j *Judge) (bool, error) {
-	if run.Stopped() || run.Instance.Game.Varies() {
-		return run.Stopped(), nil
+// stationary, has diverged or has failed. It is for games that do not change from
+// round to round. While the actions are still moving fast, the answer costs about
+// one round, provided that the statistics last asked were renewed to give these.
+func (s *Stats) Settled(ctx context.Context) (bool, error) {
+	if s.run.Stopped() {
+		return true, nil
 	}
-	p, before := j.At(run.Last(), run.Rounds()), j.tested
+	p, j := s.Last(), s.judge
+	before := j.tested
 	if j.tested = p.x; before == nil {
-		before = j.packed(run.Instance.Start)
+		before = j.packed(s.run.Instance.Start)
 	}
-	const fast = 1e3 // tolerances between tests
+	const fast = 30 // tolerances between tests
 	if !p.within(before, fast*j.tol) {
-		return diverging(run, p.x), nil
+		return diverging(s.run, p.x), nil
 	}
-	defer p.forget()
 	status, err := p.Status(ctx)
 	return status != result.Unfinished, err
 }

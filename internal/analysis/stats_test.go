@@ -72,6 +72,26 @@ func TestRegretOfAQuadraticLoss(t *testing.T) {
 	}
 }
 
+// A crowd of separate players is compiled in another way than the same family.
+func TestCrowdAgreesWithFamily(t *testing.T) {
+	const n, loss = 20, "loss %[1]s = sum(%[2]v*%[1]s^2 - %[1]s*log(9 + sin(t) + total)) + given(total[1])*%[1]s[2]/99; "
+	crowd, total := "", "let total = 0"
+	for i := 1; i <= n; i++ {
+		name := fmt.Sprint("x", i)
+		crowd, total = crowd+"player "+name+" in [0, 2]^2; "+fmt.Sprintf(loss, name, i), total+" + "+name
+	}
+	got := lastRun(t, fresh(), crowd+total+"; run 30")
+	want := lastRun(t, fresh(), "player x[i in 1..20] in [0, 2]^2; let total = sum(j in 1..20, x[j]); "+fmt.Sprintf(loss, "x[i]", "i")+"run 30")
+	if !near(got.Gap, want.Gap, 1e-7) {
+		t.Errorf("gap %v, want %v", got.Gap, want.Gap)
+	}
+	for i, p := range got.Players {
+		if regret := want.Players[0].Regret.Data[i]; !near(p.Regret.Data[0], regret, 1e-7) {
+			t.Errorf("regret of %s is %v, want %v", p.Name, p.Regret, regret)
+		}
+	}
+}
+
 func TestRegretIsNeverAFalseBound(t *testing.T) {
 	const game = "player x in [-2, 2]; loss x = (x^2 - 1)^2; "
 	if p := lastRun(t, fresh(), game+"run 50").Players[0]; p.RegretKind != result.RegretExact || !near(p.Regret.Data[0], 50, 1e-9) {

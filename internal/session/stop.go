@@ -93,10 +93,9 @@ func (s *Session) tests(run *played, stop Stop) tests {
 		all = append(all, test{next: stop.Next, passes: func(ctx context.Context) (bool, error) { return stop.Until(ctx, s) }})
 	}
 	if stop.Converged && !run.Instance.Game.Varies() {
-		judge := analysis.NewJudge(run.Instance, run.options.Tol)
 		all = append(all, test{
 			next:   func(int) int { return analysis.NextTest(run.Run) },
-			passes: func(ctx context.Context) (bool, error) { return analysis.Settled(ctx, run.Run, judge) },
+			passes: func(ctx context.Context) (bool, error) { return s.stats().Settled(ctx) },
 		})
 	}
 	for k, t := range all {
