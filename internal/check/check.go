@@ -120,6 +120,9 @@ func (c *checker) fail(err error) bool {
 	return c.err != nil
 }
 
+// alone reports whether there is just one learner.
+func (c *checker) alone() bool { return len(c.players) == 1 && c.players[0].Members() == 1 }
+
 func (c *checker) withRole(role game.Role) []*game.Player {
 	return slices.DeleteFunc(slices.Clone(c.Game.Players), func(p *game.Player) bool { return p.Role != role })
 }

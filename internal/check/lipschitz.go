@@ -58,6 +58,9 @@ func (c *checker) boundedJacobian() bool {
 func (c *checker) steepness() float64 {
 	forward, backward := c.newGauge(c.full.forward...), c.newGauge(c.full.backward()...)
 	points, steps := c.steps(forward.cost()+backward.cost(), c.full.constant)
+	if !c.full.constant {
+		points = max(points, 2)
+	}
 	most := 0.0
 	for k := range points {
 		at := c.landmark(k)
@@ -75,14 +78,15 @@ func (c *checker) steepness() float64 {
 }
 
 // landmark returns the k-th of the points where a gradient is likely to be
-// steepest: the lowest corner, the start, and then ordinary points and edges.
+// steepest: an ordinary point, the lowest corner, the start, and then others.
 func (c *checker) landmark(k int) point {
-	if k == 1 {
+	const corner, start = 1, 2
+	if k == start {
 		return point{c.Start, 1}
 	}
 	p := c.draw(k, style{reach: 1, skew: 1, edges: float64(k%3) / 2, tidy: k%3 == 0})
 	for _, r := range c.moving {
-		if k > 0 || r.Set.Kind != game.Box && r.Set.Kind != game.Budget {
+		if k != corner || r.Set.Kind != game.Box && r.Set.Kind != game.Budget {
 			continue
 		}
 		for entry := range r.Of(p.x) {

@@ -51,7 +51,7 @@ func (c *checker) proveMonotone(convex bool) (reason string, strict bool) {
 	switch {
 	case !f.constant || !c.vanishes(f.forward.plus(c.g, 1, f.backward()).plus(c.g, -2, c.ownHessian(f.losses))):
 		return "", false
-	case len(c.players) == 1 && c.players[0].Members() == 1:
+	case c.alone():
 		return "the gradient of one convex loss", false
 	}
 	return "the losses are convex, and the players' effects on one another cancel", false

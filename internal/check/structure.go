@@ -57,6 +57,9 @@ func (c *checker) zeroSum() result.Finding {
 func (c *checker) potential() result.Finding {
 	const fewest, most = 2, 100
 	f := c.plain
+	if c.alone() && !hasGiven(c.players[0].Loss) {
+		return proved("with one learner, the loss itself is a potential")
+	}
 	asymmetry, tried := c.newMeter(f.forward.plus(c.g, -1, f.backward())...), 0
 	for k := range effort(asymmetry.cost(), fewest, most) {
 		at := c.sample(k)
