@@ -51,10 +51,20 @@ func (g *Game) ownView(p *Player) *prove.Loss {
 // the parameters. The player must have a loss.
 func (g *Game) Linear(p *Player) bool { return g.ownView(p).Linear() }
 
+// alwaysConvex reports whether a proof needs no parameter and no set, and so
+// serves every row of a sweep.
+func (g *Game) alwaysConvex(ctx context.Context, p *Player) bool {
+	type key struct{ *Player }
+	convex, _ := Cached(g, key{p}, func() (bool, error) {
+		return prove.New(g.Graph, nil, nil).Convex(ctx, g.ownView(p)), ctx.Err()
+	})
+	return convex
+}
+
 // Convex reports whether p's loss is proved convex in each member's own action,
 // whatever the others play and in every round. The player must have a loss.
 func (in *Instance) Convex(ctx context.Context, p *Player) bool {
-	if in.Game.Linear(p) {
+	if in.Game.alwaysConvex(ctx, p) {
 		return true
 	}
 	in.proofs.mu.Lock()

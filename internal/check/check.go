@@ -34,22 +34,24 @@ type Options struct {
 // Game checks a game.
 func Game(ctx context.Context, in *game.Instance, opt Options) (*result.Check, error) {
 	c := newChecker(ctx, in, opt)
+	if c.fail(nil) {
+		return nil, c.err
+	}
 	if len(c.players) == 0 {
 		return nil, result.Errorf(result.Position{}, "there is nothing to check: every player is scripted")
 	}
-	r := &result.Check{Convex: result.Proved, Notes: c.notes()}
-	r.Losses = c.convexity()
-	for _, loss := range r.Losses {
-		r.Convex = min(r.Convex, loss.Evidence)
-	}
-	r.ZeroSum = c.zeroSum()
-	r.Potential = c.potential()
-	var strict bool
-	r.Monotone, strict = c.monotone(r)
-	c.lipschitz(r)
-	r.Guarantees = c.guarantees(r, strict)
-	if err := cmp.Or(c.err, c.g.Err(), ctx.Err()); err != nil {
-		return nil, err
+	r := &result.Check{Notes: c.notes()}
+	for _, stage := range []func(){
+		func() { r.Losses, r.Convex = c.convexity() },
+		func() { r.ZeroSum = c.zeroSum() },
+		func() { r.Potential = c.potential() },
+		func() { r.Monotone, c.strict = c.monotone(r) },
+		func() { c.lipschitz(r) },
+		func() { r.Guarantees = c.guarantees(r) },
+	} {
+		if stage(); c.fail(c.g.Err()) {
+			return nil, c.err
+		}
 	}
 	return r, nil
 }
@@ -69,8 +71,8 @@ type checker struct {
 	// full is the game as it is played, and plain the same without price terms.
 	full, plain *field
 	readsRound  bool
+	strict      bool // the game is proved strictly monotone
 	rounding    *rounding
-	projection  *game.Evaluator
 	err         error
 }
 
@@ -95,7 +97,7 @@ func newChecker(ctx context.Context, in *game.Instance, opt Options) *checker {
 	full, plain := losses{}, losses{}
 	unpriced, readsRound := c.g.Inliner(free), ir.Reader(in.Game.Round)
 	for _, p := range in.Game.Players {
-		if p.Loss == nil {
+		if p.Loss == nil || c.fail(nil) {
 			continue
 		}
 		full[p], c.readsRound = p.Loss, c.readsRound || readsRound(p.Loss)
@@ -110,7 +112,6 @@ func newChecker(ctx context.Context, in *game.Instance, opt Options) *checker {
 	if c.plain = c.full; len(free) > 0 {
 		c.plain = c.newField(plain)
 	}
-	c.projection, c.err = in.Projection(ctx)
 	return c
 }
 

@@ -10,9 +10,10 @@ import (
 	"github.com/gamesh/gamesh/result"
 )
 
-func (c *checker) convexity() []result.LossFinding {
-	var findings []result.LossFinding
-	unproved := slices.DeleteFunc(slices.Clone(c.players), func(p *game.Player) bool { return c.Convex(c.ctx, p) })
+// convexity judges each learner's loss, and also returns the weakest evidence.
+func (c *checker) convexity() (findings []result.LossFinding, weakest result.Evidence) {
+	weakest = result.Proved
+	unproved := slices.DeleteFunc(slices.Clone(c.players), func(p *game.Player) bool { return c.fail(nil) || c.Convex(c.ctx, p) })
 	for _, p := range c.players {
 		f := result.LossFinding{Player: p.Name, Finding: proved("convex in own action, by the form of the loss")}
 		switch {
@@ -22,9 +23,9 @@ func (c *checker) convexity() []result.LossFinding {
 		case slices.Contains(unproved, p):
 			f.Finding = c.searchChords(p, float64(len(unproved)))
 		}
-		findings = append(findings, f)
+		findings, weakest = append(findings, f), min(weakest, f.Evidence)
 	}
-	return findings
+	return findings, weakest
 }
 
 // chordSearch looks for a chord that passes under a player's loss. All members
@@ -42,8 +43,8 @@ func (c *checker) searchChords(p *game.Player, shares float64) result.Finding {
 	const fewest, most = 4, 400
 	own := c.Game.OwnLoss(p)
 	s := &chordSearch{checker: c, player: p, own: c.newMeter(ir.Array{Axes: p.Axes(), Body: c.Game.Deviation(p, own, c.alt)})}
-	for k := range effort(3*shares*s.own.cost(), fewest, most) {
-		if a, b := c.chord(k); c.err != nil || s.refutes(a, a, b) {
+	for k := range c.times(effort(3*shares*s.own.cost(), fewest, most)) {
+		if a, b := c.chord(k); s.refutes(a, a, b) {
 			return s.finding
 		}
 	}
@@ -54,7 +55,7 @@ func (c *checker) searchChords(p *game.Player, shares float64) result.Finding {
 		return formulas.any(ir.Reader(c.alt[v.Var]))
 	})
 	points, steps := c.steps(shares*hessian.cost(), constant)
-	for k := range points {
+	for k := range c.times(points) {
 		at := c.interior(k)
 		d := c.downhill(hessian.with(c.alt, at.x).operator(at), steps)
 		if d != nil && c.around(at, d, func(a, b point) bool { return s.refutes(at, a, b) }) {

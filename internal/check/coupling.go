@@ -33,7 +33,10 @@ func (c *checker) coupling(harmless func(interaction) bool) *field {
 	terms, shared := map[*game.Player][]prove.Term{}, map[*ir.Node]interaction{}
 	for _, p := range c.players {
 		for _, t := range prove.Terms(c.plain.losses[p]) {
-			if alone := c.Game.Deviation(p, t.Node, c.alt); !c.fail(nil) && readsOwn(alone) && readsAction(alone) {
+			if c.fail(nil) {
+				break
+			}
+			if alone := c.Game.Deviation(p, t.Node, c.alt); readsOwn(alone) && readsAction(alone) {
 				terms[p] = append(terms[p], t)
 				shared[t.Node] = interaction{append(shared[t.Node].players, p), append(shared[t.Node].weights, t.Weight)}
 			}

@@ -33,7 +33,7 @@ func (c *checker) newField(of losses) *field {
 	f := &field{c: c, losses: of}
 	f.value = c.each(func(r game.Region) *ir.Node { return c.gradient(r, of[r.Player], r.Var) })
 	along := c.along(func(v *ir.Var) *ir.Var { return v })
-	f.forward = f.value.mapped(along)
+	f.forward = c.mapped(f.value, along)
 	f.backward = sync.OnceValue(f.transposed)
 	f.squares = sync.OnceValues(f.findSquares)
 
@@ -56,9 +56,9 @@ func (c *checker) each(formula func(game.Region) *ir.Node) joint {
 	return all
 }
 
-func (j joint) mapped(f func(*ir.Node) *ir.Node) joint {
+func (c *checker) mapped(j joint, f func(*ir.Node) *ir.Node) joint {
 	out := slices.Clone(j)
-	for k := range out {
+	for k := range c.times(len(out)) {
 		out[k].Body = f(out[k].Body)
 	}
 	return out
@@ -109,12 +109,13 @@ func (f *field) transposed() joint {
 // ownHessian returns the product with dir of each member's Hessian in its own
 // action, where that member alone plays alt.
 func (c *checker) ownHessian(of losses) joint {
-	return c.each(func(r game.Region) *ir.Node {
+	gradients := c.each(func(r game.Region) *ir.Node {
 		if of[r.Player] == nil {
 			return c.g.Const(0)
 		}
 		return c.gradient(r, c.Game.Deviation(r.Player, of[r.Player], c.alt), c.alt[r.Var])
-	}).mapped(c.along(func(v *ir.Var) *ir.Var { return c.alt[v] }))
+	})
+	return c.mapped(gradients, c.along(func(v *ir.Var) *ir.Var { return c.alt[v] }))
 }
 
 // operator returns the linear map of dir that a gauge computes at a point.
@@ -147,7 +148,7 @@ func (c *checker) vanishes(linear joint) bool {
 		return true
 	}
 	m, p := c.newMeter(linear...), point{c.Start, 1}
-	for range tries {
+	for range c.times(tries) {
 		if entry, defined := m.excess(p, c.direction()); entry >= 0 || !defined {
 			return false
 		}

@@ -89,6 +89,9 @@ func (c *checker) newGauge(arrays ...ir.Array) *gauge {
 	for _, a := range arrays {
 		m.size += ir.Volume(a.Axes)
 	}
+	if c.fail(nil) {
+		return m
+	}
 	var inputs []*ir.Var
 	for _, r := range c.moving {
 		inputs = append(inputs, c.alt[r.Var], c.dir[r.Var])
@@ -136,11 +139,7 @@ func (m *gauge) at(p point) []float64 {
 type meter struct{ *gauge }
 
 func (c *checker) newMeter(arrays ...ir.Array) meter {
-	both := slices.Clone(arrays)
-	for _, a := range arrays {
-		both = append(both, ir.Array{Axes: a.Axes, Body: c.rounding.of(a.Body)})
-	}
-	return meter{c.newGauge(both...)}
+	return meter{c.newGauge(slices.Concat(arrays, c.mapped(arrays, c.rounding.of))...)}
 }
 
 // reading is what a meter shows.

@@ -51,7 +51,7 @@ func weigh(claim string, premises []premise) result.Guarantee {
 
 // guarantees goes through the four theorems of Hsieh, Antonakopoulos and
 // Mertikopoulos (COLT 2021) for the adaptive optda and dsoptmd.
-func (c *checker) guarantees(r *result.Check, strict bool) []result.Guarantee {
+func (c *checker) guarantees(r *result.Check) []result.Guarantee {
 	common := []premise{need(c.Noise == 0, "the gradients are noisy"), given(r.Lipschitz.Evidence, "the gradients are", "Lipschitz")}
 	alone := func(k int) []premise {
 		convex := given(r.Losses[k].Evidence, "the loss of "+c.players[k].Name+" is", "convex")
@@ -72,14 +72,14 @@ func (c *checker) guarantees(r *result.Check, strict bool) []result.Guarantee {
 		together = append(together, c.adaptive(m)...)
 	}
 	together = append(together, given(r.Monotone.Evidence, "the game is", "monotone"))
-	if slices.ContainsFunc(c.moving, func(r game.Region) bool { return !r.Bounded() }) && (!strict || !c.full.constant) {
+	if slices.ContainsFunc(c.moving, func(r game.Region) bool { return !r.Bounded() }) && (!c.strict || !c.full.constant) {
 		together = append(together, premise{result.Sampled, "an equilibrium exists"})
 	}
 	return []result.Guarantee{
 		c.forEach("regret of order √T against anyone", alone),
 		c.forEach("a best response to those who settle", settling),
 		weigh("bounded regret when all learn", together),
-		weigh("convergence to a Nash equilibrium", slices.Concat(together, c.converging(r, strict))),
+		weigh("convergence to a Nash equilibrium", slices.Concat(together, c.converging(r))),
 	}
 }
 
@@ -139,7 +139,7 @@ func (c *checker) roundSet(p *game.Player) premise {
 }
 
 // converging returns what convergence needs beyond bounded regret.
-func (c *checker) converging(r *result.Check, strict bool) (premises []premise) {
+func (c *checker) converging(r *result.Check) (premises []premise) {
 	entropic, euclidean := false, false
 	for _, region := range c.moving {
 		premises = append(premises, c.roundSet(region.Player))
@@ -147,7 +147,7 @@ func (c *checker) converging(r *result.Check, strict bool) (premises []premise) 
 			entropic, euclidean = entropic || l.Entropic(region.Set.Kind), euclidean || !l.Entropic(region.Set.Kind)
 		}
 	}
-	if strict || !entropic {
+	if c.strict || !entropic {
 		return premises
 	}
 	finite := len(c.moving) == 2 && len(c.players) == 2 && !slices.ContainsFunc(c.moving, func(r game.Region) bool {

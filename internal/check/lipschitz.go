@@ -62,7 +62,7 @@ func (c *checker) steepness() float64 {
 		points = max(points, 2)
 	}
 	most := 0.0
-	for k := range points {
+	for k := range c.times(points) {
 		at := c.landmark(k)
 		there, back := forward.operator(at), backward.operator(at)
 		least, _ := leastEigen(func(d []float64) []float64 {
@@ -100,7 +100,7 @@ func (c *checker) landmark(k int) point {
 func (c *checker) searchBreaks() (result.Finding, bool) {
 	const fewest, most, halvings = 2, 24, 60
 	gradients := c.newMeter(c.full.value...)
-	for k := range effort(gradients.cost(), fewest, most) {
+	for k := range c.times(effort(gradients.cost(), fewest, most)) {
 		at := c.landmark(k)
 		if entry := slices.IndexFunc(gradients.read(at).value, func(v float64) bool { return !finite(v) }); entry >= 0 {
 			return refuted(fmt.Sprintf("the gradient of %s is undefined or infinite", c.entryName(entry)), c.observe("at", at)), true
@@ -109,7 +109,7 @@ func (c *checker) searchBreaks() (result.Finding, bool) {
 	if c.full.continuous() {
 		return result.Finding{}, false
 	}
-	for k := range effort(halvings*gradients.cost(), 0, most) {
+	for k := range c.times(effort(halvings*gradients.cost(), 0, most)) {
 		a, b := c.chord(k % plainSamples)
 		if f, found := c.findJump(gradients, a, b, halvings); found {
 			return f, true

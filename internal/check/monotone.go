@@ -65,9 +65,9 @@ func (c *checker) signJacobian() (semidefinite, definite bool) {
 	free, simplices := c.coordinates()
 	n, apply := len(free), c.newGauge(c.plain.forward...).operator(point{c.Start, 1})
 	jacobian := make([]float64, n*n)
-	for l, entry := range free {
+	for l := range c.times(n) {
 		unit := make([]float64, len(c.Start))
-		unit[entry] = 1
+		unit[free[l]] = 1
 		column := apply(unit)
 		for k, row := range free {
 			jacobian[k*n+l] = column[row]
@@ -145,14 +145,14 @@ func (c *checker) searchPairs() result.Finding {
 			c.observe("from", a), c.observe("to", b))
 		return true
 	}
-	for k := range effort(2*gradients.cost(), fewest, most) {
-		if c.err != nil || refutes(c.chord(k)) {
+	for k := range c.times(effort(2*gradients.cost(), fewest, most)) {
+		if refutes(c.chord(k)) {
 			return finding
 		}
 	}
 	symmetric := c.newGauge(c.full.forward.plus(c.g, 1, c.full.backward())...)
 	points, steps := c.steps(symmetric.cost(), c.full.constant)
-	for k := range points {
+	for k := range c.times(points) {
 		at := c.interior(k)
 		if d := c.downhill(symmetric.operator(at), steps); d != nil && c.around(at, d, refutes) {
 			return finding

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -21,6 +22,14 @@ type point struct {
 func effort(cost float64, least, most int) int {
 	const operations = 3e8
 	return max(least, int(min(operations/cost, float64(most))))
+}
+
+// times counts from 0 to n−1, but stops once the check has failed or been cancelled.
+func (c *checker) times(n int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for k := 0; k < n && !c.fail(nil) && yield(k); k++ {
+		}
+	}
 }
 
 // style is how a sample is drawn.
@@ -61,6 +70,9 @@ func (c *checker) interior(k int) point {
 func (c *checker) draw(k int, s style) point {
 	p := point{x: make([]float64, len(c.Start)), round: c.round(k)}
 	for _, r := range c.Regions {
+		if c.fail(nil) {
+			break
+		}
 		if r.Set.Kind == game.Box {
 			c.drawBox(r, r.Of(p.x), s)
 		} else {
@@ -183,6 +195,10 @@ func (c *checker) chord(k int) (a, b point) {
 // around tries ever shorter segments through p along d, until one is accepted.
 func (c *checker) around(p point, d []float64, accept func(a, b point) bool) bool {
 	const tries = 12
+	projection, err := c.Projection(c.ctx)
+	if c.fail(err) {
+		return false
+	}
 	widths, longest := c.widths(), 0.0
 	for k, w := range widths {
 		if w > 0 {
@@ -191,12 +207,10 @@ func (c *checker) around(p point, d []float64, accept func(a, b point) bool) boo
 	}
 	end := func(step float64) point {
 		x := floats.AddScaledTo(make([]float64, len(d)), p.x, step, d)
-		if c.err == nil {
-			c.fail(c.projection.Eval(c.ctx, x, x))
-		}
+		c.fail(projection.Eval(c.ctx, x, x))
 		return c.towards(p, point{x: x}, 1)
 	}
-	for k := range tries {
+	for k := range c.times(tries) {
 		if step := math.Pow(4, -float64(k+1)) / longest; finite(step) && accept(end(-step), end(step)) {
 			return true
 		}

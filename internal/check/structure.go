@@ -27,7 +27,7 @@ func (c *checker) zeroSum() result.Finding {
 		return proved("the losses add up to a function of t alone")
 	}
 	sum, tried, constant := c.newMeter(ir.Scalar(moving), ir.Scalar(total)), 0, 0.0
-	for k := range effort(2*sum.cost(), fewest, most) {
+	for k := range c.times(effort(2*sum.cost(), fewest, most)) {
 		a, b := c.sample(k), c.sample(k)
 		b.round = a.round
 		at, bt := sum.read(a), sum.read(b)
@@ -61,7 +61,7 @@ func (c *checker) potential() result.Finding {
 		return proved("with one learner, the loss itself is a potential")
 	}
 	asymmetry, tried := c.newMeter(f.forward.plus(c.g, -1, f.backward())...), 0
-	for k := range effort(asymmetry.cost(), fewest, most) {
+	for k := range c.times(effort(asymmetry.cost(), fewest, most)) {
 		at := c.sample(k)
 		entry, defined := asymmetry.excess(at, c.direction())
 		if !defined {

@@ -219,8 +219,8 @@ func (c *curvature) isRootOfSum(n *ir.Node) bool {
 // rootConvex reports whether n is not negative and its root of an order is
 // convex. By Minkowski's inequality such formulas are closed under addition.
 func (c *curvature) rootConvex(n *ir.Node, order float64) bool {
-	if !c.moves(n) {
-		return c.Range(n).Lo >= 0
+	if c.degree(n) <= 1 {
+		return !c.moves(n) && c.Range(n).Lo >= 0
 	}
 	return c.remember(claim{node: n, root: order}, func() bool {
 		if other, factor := c.multiple(n); other != nil {

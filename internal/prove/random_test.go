@@ -21,6 +21,9 @@ func newWorld(seed uint64) *world {
 	w := &world{Rand: rand.New(rand.NewPCG(seed, 1)), g: ir.NewGraph()}
 	n := 1 + w.IntN(3)
 	w.x, w.y, w.c = w.g.NewVar("x", n), w.g.NewVar("y", n), w.g.NewVar("c", n)
+	if n == 1 {
+		w.x = w.g.NewVar("x")
+	}
 	boxes := []Interval{{0, 3}, {0, 1}, {0.5, 2}, {-2, 2}, {-3, -1}, {-2, 0}, {0, math.Inf(1)}, Reals()}
 	w.sets = map[*ir.Var]Set{w.x: {Entries: pick(w, boxes...)}, w.y: {Entries: pick(w, boxes...)}}
 	if n > 1 && w.IntN(5) == 0 {
@@ -59,7 +62,7 @@ func (w *world) formula(depth int, axis *ir.Axis) *ir.Node {
 		if axis != nil {
 			index = g.Iota(axis)
 		}
-		x := g.Input(w.x, index)
+		x := g.Input(w.x, []*ir.Node{index}[:len(w.x.Shape)]...)
 		return pick(w, x, x, x, g.Input(w.y, index), g.Input(w.c, index), g.Const(pick(w, 1, 2, -1, 0.3)))
 	}
 	next := func() *ir.Node { return w.formula(depth-1, axis) }
