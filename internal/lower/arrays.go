@@ -27,12 +27,41 @@ func (c *compiler) arrayLiteral(e *syntax.Array) value {
 	}
 	shape := c.sized(e, slices.Concat([]int{len(items)}, items[0].shape))
 	typ := commonType(e.Elements, items)
+	if data, ok := c.asData(e, items); ok {
+		return c.literal(e.Text(), result.Value{Shape: shape, Data: data, Type: typ})
+	}
 	axes := c.axes(shape)
 	nodes := make([]*ir.Node, len(items))
 	for k, item := range items {
 		nodes[k] = c.on(item, axes[1:]...)
 	}
 	return value{shape, c.stack(e, axes[0], nodes), typ}
+}
+
+// A choice among n formulas costs n for each entry. So an array of more than
+// shortList entries keeps its numbers as data, and one of more than longList also
+// its formulas of params, although that makes them structural.
+const shortList, longList = 8, 256
+
+// isData reports whether an entry of an array literal is best computed now.
+func (c *compiler) isData(item value, entries int) bool {
+	if _, literal := c.literals[wholeVar(c.graph, c.array(item))]; literal || item.node.Op == ir.OpConst {
+		return true
+	}
+	own := c.axes(item.shape)
+	closed := !slices.ContainsFunc(item.node.Axes, func(a *ir.Axis) bool { return !slices.Contains(own, a) })
+	return entries > longList && closed && c.reads(item.node) == constant
+}
+
+// asData returns the entries of the items, one after another, if all are data.
+func (c *compiler) asData(at syntax.Node, items []value) (data []float64, ok bool) {
+	if slices.ContainsFunc(items, func(item value) bool { return !c.isData(item, len(items)) }) {
+		return nil, false
+	}
+	for _, item := range items {
+		data = append(data, c.evaluate(at, c.array(item))...)
+	}
+	return data, true
 }
 
 // plainNumbers returns a rectangular literal of numbers alone.
@@ -62,28 +91,19 @@ func plainNumbers(e *syntax.Array) (v result.Value, ok bool) {
 
 // stack returns the formula that is each of the nodes in turn along an axis.
 func (c *compiler) stack(e syntax.Node, axis *ir.Axis, nodes []*ir.Node) *ir.Node {
-	// A choice among n formulas costs n for each entry, so a long array keeps all
-	// that it can as data, even at the price of making params structural.
-	const short, long = 8, 256
 	g := c.graph
 	data := make([]float64, len(nodes))
 	var formulas []int
 	for k, n := range nodes {
-		if n.Op == ir.OpConst || len(nodes) > long && len(n.Axes) == 0 && c.reads(n) == constant {
+		if len(nodes) > shortList && c.isData(value{node: n}, len(nodes)) {
 			data[k] = c.evaluate(e, ir.Scalar(n))[0]
 		} else {
 			formulas = append(formulas, k)
 		}
 	}
 	var rest *ir.Node
-	switch {
-	case len(formulas) == 0 || len(nodes) > short && len(formulas) < len(nodes):
+	if len(formulas) < len(nodes) {
 		rest = c.on(c.numberList(data), axis)
-	default:
-		formulas = formulas[:0]
-		for k := range nodes {
-			formulas = append(formulas, k)
-		}
 	}
 	var choose func(among []int) *ir.Node
 	choose = func(among []int) *ir.Node {
@@ -93,7 +113,7 @@ func (c *compiler) stack(e syntax.Node, axis *ir.Axis, nodes []*ir.Node) *ir.Nod
 			return rest
 		case len(among) == 1 && rest == nil:
 			return nodes[among[0]]
-		case len(among) <= short:
+		case len(among) <= shortList:
 			return g.Select(g.Equal(g.Iota(axis), g.Const(float64(among[0]))), nodes[among[0]], choose(among[1:]))
 		}
 		return g.Select(g.Less(g.Iota(axis), g.Const(float64(among[half]))), choose(among[:half]), choose(among[half:]))
@@ -142,7 +162,7 @@ func (c *compiler) subscript(e syntax.Expr) value {
 // requireInRange suspects a position, from 0, along dimension d of an array.
 func (c *compiler) requireInRange(e *syntax.Index, d int, shape []int, position *ir.Node) {
 	g := c.graph
-	if position.Within(shape[d]) {
+	if lo, hi, whole := c.span(position, 0); whole && lo >= 0 && hi < float64(shape[d]) {
 		return
 	}
 	labels, shown := c.context(position)
@@ -158,6 +178,32 @@ func (c *compiler) requireInRange(e *syntax.Index, d int, shape []int, position 
 	for _, f.where = range conditions {
 		c.suspect(f)
 	}
+}
+
+// span bounds a formula that is plainly a whole number in every round. It spares
+// G[1 + t % 3] and G[min(t, T)] a check of each round.
+func (c *compiler) span(n *ir.Node, depth int) (lo, hi float64, whole bool) {
+	const deepest, lastRound = 6, 1 << 53
+	if affine, ok := n.Affine(); ok {
+		least, most := affine.Range()
+		return float64(least), float64(most), true
+	}
+	if n.Var == c.round {
+		return 1, lastRound, true
+	}
+	if depth == deepest || len(n.Args) == 0 {
+		return 0, 0, false
+	}
+	aLo, aHi, aWhole := c.span(n.Args[0], depth+1)
+	bLo, bHi, bWhole := c.span(n.Args[len(n.Args)-1], depth+1)
+	whole = aWhole && bWhole
+	switch n.Op {
+	case ir.OpAdd, ir.OpMin, ir.OpMax:
+		return n.Op.Apply(aLo, bLo, 0), n.Op.Apply(aHi, bHi, 0), whole
+	case ir.OpMod:
+		return 0, bHi - 1, whole && bLo >= 1
+	}
+	return 0, 0, false
 }
 
 // context returns the indices in scope that a formula depends on, and the round

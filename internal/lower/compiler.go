@@ -35,12 +35,13 @@ type compiler struct {
 
 // frame is the scope of the expression being lowered.
 type frame struct {
-	locals *local
-	guard  *ir.Node                      // the condition under which the expression counts
-	tables map[*syntax.Call]result.Value // of the definition that it is part of
-	draws  string                        // the name that fixes random draws; empty where there may be none
-	call   *syntax.Call                  // the outermost call being inlined
-	block  *blockScope                   // inside a learner's body
+	locals   *local
+	guard    *ir.Node                      // the condition under which the expression counts
+	doubtful bool                          // it is part of a let that was reached under a further guard
+	tables   map[*syntax.Call]result.Value // of the definition that it is part of
+	draws    string                        // the name that fixes random draws; empty where there may be none
+	call     *syntax.Call                  // the outermost call being inlined
+	block    *blockScope                   // inside a learner's body
 }
 
 // named is a value with the faults that each use of it incurs.

@@ -26,6 +26,9 @@ func (d *Defs) Define(ctx context.Context, stmt syntax.Stmt, following []syntax.
 			d.attach(key{losses, stmt.Player.Name}, s.definition(stmt))
 		case *syntax.Play:
 			d.attach(key{scripts, stmt.Name.Name}, s.definition(stmt))
+			for _, name := range d.aliases(stmt.Name.Name) {
+				d.unchoose(func(c choice) bool { return c.names(name) })
+			}
 		case *syntax.Learner:
 			d.put(key{blocks, stmt.Name.Name}, s.definition(stmt))
 		case *syntax.Start:
@@ -44,14 +47,14 @@ func (d *Defs) Define(ctx context.Context, stmt syntax.Stmt, following []syntax.
 	})
 }
 
-// settled reports whether none of the statements can define a name, so that what
+// settled reports whether none of the statements can define a name or change a param, so that what
 // is wrong now will stay wrong.
 func settled(following []syntax.Stmt) bool {
 	const farthest = 1000 // looking to the end each time would be quadratic
 	return len(following) <= farthest && !slices.ContainsFunc(following, func(stmt syntax.Stmt) bool {
 		switch stmt.(type) {
 		case *syntax.Param, *syntax.Let, *syntax.Player, *syntax.Constraint, *syntax.Learner,
-			*syntax.Keep, *syntax.Import, *syntax.Include:
+			*syntax.Keep, *syntax.Import, *syntax.Include, *syntax.Sweep, *syntax.Set:
 			return true
 		}
 		return false
@@ -77,6 +80,14 @@ func namesOf(p *syntax.Player) []string {
 		}
 	}
 	return list
+}
+
+// aliases returns all the names of the player that has this one, or else just it.
+func (d *Defs) aliases(name string) []string {
+	if p := statement[syntax.Player](d.defs[key{names, name}]); p != nil {
+		return namesOf(p)
+	}
+	return []string{name}
 }
 
 // acts reports whether the definition is a player or a constraint.
@@ -116,10 +127,7 @@ func (d *Defs) undeclare(name string) []string {
 		d.put(key{names, name}, nil)
 		return nil
 	}
-	list := []string{name}
-	if p := statement[syntax.Player](old); p != nil {
-		list = namesOf(p)
-	}
+	list := d.aliases(name)
 	for _, name := range list {
 		d.put(key{names, name}, nil)
 	}

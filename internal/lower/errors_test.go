@@ -114,6 +114,10 @@ func TestGameErrors(t *testing.T) {
 		{"play q = [1, 0] ; run 1", "[1", "a vector of 3"},
 		{"param G = [1, 0, 1] ; play x = G[t] ; run 3 ; run 4", "t]", "index 4 is out of range when t = 4"},
 		{"param G = ones(5000) ; learn x with og(eta = G[t]) ; run 5000 ; run 9000", "t]", "when t = 5001"},
+		{"param G = [1, 0, 1] ; play x = G[t % 3] ; run 2 ; run 3", "%", "index 0 is out of range when t = 3"},
+		{"param G = [1, 0, 1] ; play x = G[min(t, 4)] ; run 4", "min", "when t = 4"},
+		{"player y[i in 1..2] in simplex(3, [1, 2]) ; y", "[1, 2]", "with its index"},
+		{"play q = 1 ; learn q[1] with og ; run 1", "q[1]", "scripted"},
 		{"learn x with optdaa", "optdaa", "did you mean optda?"},
 		{"learn x with ogd(lr = 0.1)", "lr", "eta"},
 		{"learn z with og", "z", "no player z"},
@@ -166,6 +170,8 @@ func TestLimits(t *testing.T) {
 		{"array elements", "outer(1..10, 1..100)", "outer(1..11, 1..100)"},
 		{"array elements", "player x[i in 1..10] in reals^100 ; x", "player x[i in 1..11] in reals^100 ; x"},
 		{"elements in all", three + "param n = 500 ; b[1] + c[1]", three + "param n = 501 ; b[1] + c[1]"},
+		{"elements in all", "cumsum(cumsum(1..1000))", "cumsum(cumsum(cumsum(1..1000)))"},
+		{"elements in all", "player f: a in reals^1000, b in reals^1000, c in reals^1000 ; a + b", "player f: a in reals^1000, b in reals^1000, c in reals^1000 ; a + b + c"},
 		{"work", "sum(i in 1..50, j in 1..50, sin(i*j))", "sum(i in 1..500, j in 1..500, sin(i*j))"},
 	} {
 		run(t, newDefs(limits), c.below)

@@ -149,7 +149,7 @@ func (c *compiler) apply(at syntax.Node, name string, op ir.Op, args ...value) v
 		v.typ = result.Condition
 	}
 	if c.sites != nil && v.node.Partial {
-		c.sites.add(at, game.Site{Op: op, Args: nodes, Guard: c.frame.guard})
+		c.sites.add(at, game.Site{Op: op, Args: nodes, Guard: c.frame.guard}, c.frame.doubtful)
 	}
 	return v
 }
@@ -212,28 +212,4 @@ func commonType(exprs []syntax.Expr, values []value) result.Type {
 		requireNumber(exprs[k], v)
 	}
 	return result.Number
-}
-
-// sites gathers the sub-expressions of a game that can be undefined.
-type sites struct {
-	list []game.Site
-	seen map[siteKey]bool
-}
-
-type siteKey struct {
-	op                 ir.Op
-	first, last, guard *ir.Node
-}
-
-func (s *sites) add(at syntax.Node, site game.Site) {
-	// Past this many, a failure names its player but perhaps no sub-expression.
-	const most = 10000
-	switch site.Op {
-	case ir.OpDiv, ir.OpPow, ir.OpMod, ir.OpSqrt, ir.OpExp, ir.OpLog, ir.OpLog1p, ir.OpXlogx:
-		k := siteKey{site.Op, site.Args[0], site.Args[len(site.Args)-1], site.Guard}
-		if len(s.list) < most && !s.seen[k] && !site.Guard.Is(0) {
-			site.Pos, site.Text = at.Pos(), quote(at)
-			s.list, s.seen[k] = append(s.list, site), true
-		}
-	}
 }

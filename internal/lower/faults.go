@@ -163,6 +163,7 @@ func (c *compiler) settle(mark int) {
 	g := c.graph
 	for _, f := range c.take(mark) {
 		ch := check{fault: f, found: anywhere(g, f.where, f.where.Axes)}
+		c.affordable(f.at, ir.Scalar(ch.found))
 		for _, v := range ir.Inputs(f.where) {
 			if k, isParam := c.position[v]; isParam {
 				ch.inputs = append(ch.inputs, k)

@@ -61,8 +61,9 @@ func (d *Defs) Formula(ctx context.Context, e syntax.Expr) (f *Formula, err erro
 		defer c.watch()()
 		v := c.expr(e)
 		v.node = c.signPrices(v.node)
+		a := c.affordable(e, c.array(v))
 		b := s.bind(c.finish(e), nil)
-		f = &Formula{Graph: c.graph, Array: c.array(v), Type: v.typ, Env: b.env, Needs: c.needsOf(e, v.node), expr: e, binding: b}
+		f = &Formula{Graph: c.graph, Array: a, Type: v.typ, Env: b.env, Needs: c.needsOf(e, v.node), expr: e, binding: b}
 	})
 	return f, err
 }
@@ -137,10 +138,4 @@ func (f *Formula) Eval(ctx context.Context, supply func(Need) (result.Value, err
 		}
 	})
 	return out, err
-}
-
-// CheckRounds checks the indices that depend on t, for the rounds first..last.
-// It is for callers that compute Array themselves; Eval checks its own round.
-func (f *Formula) CheckRounds(ctx context.Context, first, last int) error {
-	return catch(func() { f.binding.checkRounds(ctx, first, last) })
 }

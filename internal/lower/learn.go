@@ -69,11 +69,9 @@ func (s *session) defineChoices(stmt *syntax.Learn, settled bool) {
 
 // unscript removes the play statements of a player who is to learn instead.
 func (d *Defs) unscript(name string) {
-	if p := statement[syntax.Player](d.defs[key{names, name}]); p != nil {
-		for _, name := range namesOf(p) {
-			if k := (key{scripts, name}); d.defs[k] != nil {
-				d.remove(k)
-			}
+	for _, name := range d.aliases(name) {
+		if k := (key{scripts, name}); d.defs[k] != nil {
+			d.remove(k)
 		}
 	}
 }
@@ -183,7 +181,7 @@ func (c *compiler) lineup(g *game.Game) map[*game.Player][]learners.Choice {
 	for _, p := range g.Players {
 		for _, ch := range inForce[p] {
 			if p.Role == game.Scripted {
-				break // a later play statement has won
+				panic(errorAt(ch.target, "%s is scripted by a play statement", p.Name).Hintf("learn %s with ... makes all of it learn", p.Name))
 			}
 			choice := c.learner(ch.learner, p)
 			choice.Label, choice.Members = ch.learner.Text(), c.members(ch.target, p)

@@ -45,6 +45,7 @@ learner plain {
 func TestBlocksMatchBuiltIns(t *testing.T) {
 	for name, game := range map[string]string{
 		"vectors":   "player x in simplex(3) ; player y in ball(3, 1) ; loss x = x @ y + x[1] ; loss y = y[2] - x @ y",
+		"scalars":   "player x in [-4, 8] ; player y in reals ; loss x = x*y ; loss y = 1 - x*y",
 		"family":    "player b[i in 1..3] in budget(2, i) ; loss b[i] = sum((b[i] - mean(b) - [i, -1])^2)",
 		"variables": "player f[i in 1..2]: q in [0, 9], s[p in 1..2] in simplex(3) ; loss f[i] = q[i]*(sum(q) - 5 + s[i, 1] @ (1..3)) + i*s[i, 2, 1]",
 		"ragged":    "player od[k in 1..2]: f by [1, 2, 1, 2, 2] in simplex(total = k) ; loss od[k] = f @ (f + (1..5)/9)",

@@ -48,7 +48,7 @@ func reversed[T any](list []T) []T {
 // vector lowers the k-th argument, which must be a vector.
 func (c *compiler) vector(e *syntax.Call, k int) value {
 	v := c.numbers(e.Args[k])
-	if len(v.shape) != 1 {
+	if len(v.shape) > 1 || len(v.shape) == 0 && (c.frame.block == nil || e.Func.Name != "dot") {
 		err := errorAt(e.Args[k], "%s takes a vector, but %s is %s", e.Func.Name, quote(e.Args[k]), describe(v.shape))
 		if e.Func.Name == "dot" {
 			err.Hintf("a matrix product is written A @ y, and a product of numbers a*b")
@@ -62,6 +62,8 @@ func (c *compiler) vector(e *syntax.Call, k int) value {
 func (c *compiler) product(at syntax.Node, a, b value) value {
 	last := len(a.shape) - 1
 	switch {
+	case last < 0 && len(b.shape) == 0 && c.frame.block != nil:
+		return value{node: c.graph.Mul(a.node, b.node)} // g @ g serves a player with one number too
 	case last < 0 || len(b.shape) == 0:
 		panic(errorAt(at, "@ multiplies vectors and matrices, not %s by %s", describe(a.shape), describe(b.shape)).Hintf("use * with a number"))
 	case a.shape[last] != b.shape[0]:
@@ -108,6 +110,9 @@ func (c *compiler) lengthOf(e *syntax.Call) value {
 	shape, dimension := v.shape, 1
 	if len(e.Args) == 2 {
 		dimension = c.size(e.Args[1], "a dimension", 1)
+	}
+	if len(shape) == 0 && c.frame.block != nil {
+		shape = []int{1}
 	}
 	if dimension > len(shape) {
 		panic(errorAt(e, "%s is %s, so it has no length along dimension %d", quote(e.Args[0]), describe(shape), dimension))

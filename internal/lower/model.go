@@ -148,7 +148,7 @@ func (c *compiler) wholeGame() *game.Game {
 	if err := c.makeRoom(c.defs[players[len(players)-1]].stmt, g.Dim()); err != nil {
 		panic(err)
 	}
-	g.Sites = c.sites.list
+	g.Sites = c.sites.list()
 	return g
 }
 

@@ -156,7 +156,8 @@ learner mine(eta = 0.1) {
 }
 constraint cap: sum(q) <= size[1]
 learn all with og(eta = 0.5)
-learn q[1..2], cap with mine`)
+learn q[1..2], cap, p1 with mine
+play p1 = [1, 0]`)
 	kept := gametest.Must(execute(t, d, "[0.1 + 0.2, 1e300, -inf, 2^53 + 2]"))(t)
 	for _, err := range []error{d.Keep("x0", kept), d.Keep("ok", run(t, d, "size > 10")), d.Override("cost", result.Scalar(3))} {
 		if err != nil {
@@ -168,6 +169,9 @@ learn q[1..2], cap with mine`)
 	if again.Script(nil) != script || !slices.Equal(run(t, again, "x0").Data, kept.Data) || run(t, again, "ok").Type != result.Condition {
 		t.Errorf("the script\n%s\ncame back as\n%s", script, again.Script(nil))
 	}
+	if !model(t, again).Game.Varies() {
+		t.Error("the scripted player came back as a learner")
+	}
 	gametest.Near(t, "field", field(t, model(t, again)), field(t, model(t, d)), 0)
 	if moved := d.Script(func(_, path string) string { return "../" + path }); !strings.Contains(moved, `read("../firms.csv", "capacity")`) {
 		t.Errorf("the path did not move:\n%s", moved)
@@ -176,10 +180,10 @@ learn q[1..2], cap with mine`)
 
 func TestSites(t *testing.T) {
 	var got []string
-	for _, site := range model(t, load(t, "player x in reals ; loss x = x^2/2 + (x > 0 ? log(x) : 0) + 1/x + 1/x")).Game.Sites {
+	for _, site := range model(t, load(t, "player x in reals ; let r = sqrt(x) ; loss x = (x > 0 ? r : 0) + x^2/2 + (x > 0 ? log(x) : 0) + 1/x + 1/x")).Game.Sites {
 		got = append(got, fmt.Sprint(site.Text, " ", site.Guard.Is(1)))
 	}
-	if want := []string{"log(x) false", "1/x true"}; !slices.Equal(got, want) {
+	if want := []string{"log(x) false", "1/x true", "sqrt(x) true"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

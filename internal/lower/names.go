@@ -47,7 +47,9 @@ func parameters(let *syntax.Let) string {
 func (c *compiler) formula(k key, at syntax.Node, lower func() value) value {
 	n, done := c.formulas[k]
 	if !done {
+		doubtful := c.frame.doubtful || !c.frame.guard.Is(1)
 		leave, back := c.enter(k, at), c.inside(c.defs[k])
+		c.frame.doubtful = doubtful
 		n = c.capture(lower)
 		c.formulas[k] = n
 		back()
@@ -111,7 +113,7 @@ func (c *compiler) inline(e *syntax.Call, def *definition) value {
 			Hintf("it is defined as %s(%s)", let.Name.Name, parameters(let)))
 	}
 	outer := c.frame
-	inner := frame{guard: outer.guard, tables: def.tables, block: outer.block, call: cmp.Or(outer.call, e)}
+	inner := frame{guard: outer.guard, doubtful: outer.doubtful, tables: def.tables, block: outer.block, call: cmp.Or(outer.call, e)}
 	for k, arg := range e.Args {
 		inner.bind(let.Params[k].Name, c.capture(func() value { return c.expr(arg) }))
 	}

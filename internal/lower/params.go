@@ -113,7 +113,7 @@ func (s *session) compileParam(k key) *plan {
 				Hintf("write let %[1]s = ... for a formula, or keep %[1]s = ... for its present value", k.name))
 		}
 	}
-	a := c.array(v)
+	a := c.affordable(def.stmt, c.array(v))
 	return &plan{shape: v.shape, typ: v.typ, array: a, alias: wholeVar(c.graph, a), unit: c.finish(def.stmt)}
 }
 
@@ -185,7 +185,7 @@ func (c *compiler) evaluate(at syntax.Node, a ir.Array) []float64 {
 			env[v] = in.fixed.Data
 		}
 	}
-	return c.eval(c.ctx, at, env, a)
+	return c.eval(c.ctx, at, env, c.affordable(at, a))
 }
 
 // fold replaces by its value each part of a formula that depends on params alone

@@ -129,7 +129,10 @@ func (c *compiler) evenVariable(p *game.Player, decl *syntax.Variable, v *game.V
 		part.require(own, "the set is")
 	}
 	for _, part := range set.blockwise() {
-		part.require(nil, "each block has")
+		if len(part.shape) > 0 {
+			panic(errorAt(part.expr, "%s must be one number, but %s is %s", part.role, quote(part.expr), describe(part.shape)).
+				Hintf("a member's own is written with its index, as in %s[i]", quote(part.expr)))
+		}
 	}
 	inner := c.graph.NewAxes(own)
 	v.Axes = slices.Concat(outer, inner)

@@ -99,18 +99,43 @@ func (b *binding) bound() bool {
 	return slices.ContainsFunc(b.data, func(d *datum) bool { return d.Bound })
 }
 
-// eval computes an array within the limits.
+// eval computes an array that affordable has let through.
 func (u *unit) eval(ctx context.Context, at syntax.Node, env ir.Env, a ir.Array) []float64 {
 	must(at, u.graph.Err())
-	if u.limits.Work > 0 {
-		if cost := ir.Cost(a.Body); cost > u.limits.Work {
-			panic(limitAt(at, "operations of work", int(u.limits.Work), "a formula of %.3g operations", cost))
-		}
-	}
-	evaluator := ir.Evaluator{Env: env, MaxElements: u.limits.ArrayElements}
-	data, err := evaluator.Eval(ctx, a)
+	data, err := ir.Eval(ctx, env, a)
 	must(at, err)
 	return data
+}
+
+// affordable refuses an array whose evaluation would pass a limit, by the arrays
+// that it reads and stores on the way, or by its work.
+func (c *compiler) affordable(at syntax.Node, a ir.Array) ir.Array {
+	must(at, c.graph.Err())
+	elements := 0
+	seen, read := map[*ir.Tensor]bool{}, map[*ir.Var]bool{}
+	ir.Walk(func(n *ir.Node) {
+		if _, supplied := c.sources[n.Var]; supplied && !read[n.Var] {
+			read[n.Var] = true
+			elements += elementsOf(n.Var.Shape)
+		}
+		if t := n.Tensor; t != nil && !seen[t] {
+			seen[t] = true
+			stored := t.Shape()
+			if t.Sequential() {
+				stored = ir.Lens(t.Domain())
+			}
+			elements += max(elementsOf(c.sized(at, stored)), elementsOf(t.Shape()))
+		}
+	}, a.Body)
+	if err := c.makeRoom(at, elements); err != nil {
+		panic(err)
+	}
+	if most := c.limits.Work; most > 0 {
+		if cost := ir.Cost(a.Body); cost > most {
+			panic(limitAt(at, "operations of work", int(most), "a formula of %.3g operations", cost))
+		}
+	}
+	return a
 }
 
 // wholeVar returns the variable that an array is all of, entry for entry, or nil.

@@ -101,6 +101,7 @@ func TestArraysAndBinders(t *testing.T) {
 		{"[v[1..2], 2*v[3..4]]", "[[10, 20], [60, 80]]"},
 		{"[n, 1, 2, 3, 4, 5, 6, 7, 8, 2*n]", "[4, 1, 2, 3, 4, 5, 6, 7, 8, 8]"},
 		{"[n, n+1, n+2, n+3, n+4, n+5, n+6, n+7, n+8, n+9]", "[4, 5, 6, 7, 8, 9, 10, 11, 12, 13]"},
+		{"[[1/2, 1], [2, 3], 7*ones(2)]", "[[0.5, 1], [2, 3], [7, 7]]"},
 		{"[[n], [1/2]]", "[[4], [0.5]]"},
 		{"sum(i in 1..2, A[i])", "[5, 7, 9]"},
 		{"sum(i in 1..2, j in 1..3 and j != i, A[i, j])", "15"},
@@ -126,6 +127,18 @@ func TestArraysAndBinders(t *testing.T) {
 		{"sum(s in t..t+2, v[s])", "60"},
 		{"param I = 1..3 ; param c[i in I] = i^2 ; c", "[1, 4, 9]"},
 	})
+}
+
+func TestLongArrays(t *testing.T) {
+	const n = 300
+	d := load(t, "param a = 1 ; player x in [0, 6] ; let mixed = ["+strings.Repeat("a, x, 5, ", n)+"] ; let rows = ["+strings.Repeat("[a, 2], ", n)+"]")
+	for _, a := range []float64{1, 2} {
+		if err := d.Override("a", result.Scalar(a)); err != nil {
+			t.Fatal(err)
+		}
+		got := run(t, d, "[sum(mixed), mixed[4], mixed[5], sum(rows), rows[7, 1]]")
+		gametest.Near(t, "sums", got.Data, []float64{n * (a + 8), a, 3, n * (a + 2), a}, 0)
+	}
 }
 
 func TestGuardedIndices(t *testing.T) {
