@@ -105,3 +105,18 @@ func TestKinks(t *testing.T) {
 		}
 	}
 }
+
+func TestRunningProductsWithZeros(t *testing.T) {
+	for _, n := range []int{9, 90} {
+		g := ir.NewGraph()
+		x, i, j := g.NewVar("x", n), g.NewAxis("i", n), g.NewAxis("j", n)
+		at := slices.Repeat([]float64{1}, n)
+		at[0], at[3], at[6] = 2, 0, 0
+		loss := g.Sum(g.Reduce(ir.OpMul, g.Select(g.LessEq(g.Iota(j), g.Iota(i)), g.At(x, j), g.Const(1)), j), i)
+		want := make([]float64, n)
+		copy(want, []float64{3, 4, 2, 6})
+		if got := eval(t, ir.Env{x: at}, autodiff.Gradient(g, loss, autodiff.Target{Var: x, Axes: []*ir.Axis{j}}), j); !slices.Equal(got, want) {
+			t.Errorf("n = %d: got %v", n, got)
+		}
+	}
+}

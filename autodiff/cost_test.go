@@ -1,6 +1,7 @@
 package autodiff
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -62,6 +63,13 @@ var losses = map[string]func(f family) *ir.Node{
 		scattered := f.Sum(f.Apply(ir.OpExp, f.Input(f.x, f.table("head", f.e))), f.e)
 		return f.Add(f.LogSumExp(running, f.i), scattered)
 	},
+	"running product": func(f family) *ir.Node {
+		return f.Sum(f.Reduce(ir.OpMul, f.Select(f.LessEq(f.Iota(f.j), f.Iota(f.i)), f.other(), f.Const(1)), f.j), f.i)
+	},
+	"best of the others": func(f family) *ir.Node {
+		best := f.Reduce(ir.OpMax, f.Select(f.NotEqual(f.Iota(f.j), f.Iota(f.i)), f.other(), f.Const(math.Inf(-1))), f.j)
+		return f.Square(f.Sub(f.own(), best))
+	},
 	"deep chain": func(f family) *ir.Node {
 		h := f.other()
 		for range 40 {
@@ -73,19 +81,20 @@ var losses = map[string]func(f family) *ir.Node{
 
 func TestGradientsCostAConstantTimesTheLosses(t *testing.T) {
 	for name, build := range losses {
-		var costs, nodes [2]float64
+		var costs, products, nodes [2]float64
 		for k, n := range []int{1000, 10_000} {
 			g := ir.NewGraph()
 			f := family{g, g.NewVar("x", n), g.NewAxis("i", n), g.NewAxis("j", n), g.NewAxis("e", 3*n)}
 			loss := build(f)
 			gradient := Gradient(g, loss, Target{f.x, []*ir.Axis{f.i}, map[*ir.Axis]*ir.Node{f.i: g.Iota(f.i)}})
-			costs[k], nodes[k] = ir.Cost(gradient), float64(g.Len())
+			product := Directional(g, map[*ir.Var]ir.Array{f.x: g.Whole(g.NewVar("direction", n))})(gradient)
+			costs[k], products[k], nodes[k] = ir.Cost(gradient), ir.Cost(product), float64(g.Len())
 			if ratio := costs[k] / ir.Cost(loss); ratio > 8 {
 				t.Errorf("%s, n = %d: the gradients cost %.1f evaluations", name, n, ratio)
 			}
 		}
-		if costs[1] > 10.1*costs[0] || nodes[1] != nodes[0] {
-			t.Errorf("%s: at n and 10n, operations %v and nodes %v", name, costs, nodes)
+		if costs[1] > 10.1*costs[0] || products[1] > 10.1*products[0] || nodes[1] != nodes[0] {
+			t.Errorf("%s: at n and 10n, operations %v, Jacobian products %v and nodes %v", name, costs, products, nodes)
 		}
 	}
 }

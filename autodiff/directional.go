@@ -72,7 +72,11 @@ func (f *forward) tensor(t *ir.Tensor) *ir.Node {
 	tangent, known := f.tensors[t]
 	if !known {
 		if tangent = f.tangent(t.Body); tangent != nil {
-			tangent = f.g.Like(t, ir.OpAdd, tensorRule(f.g, t).apply(f.g, tangent))
+			inner := tangent
+			tangent = f.g.Const(0)
+			for _, through := range tensorRule(f.g, t) {
+				tangent = f.g.Add(tangent, f.g.Like(t, ir.OpAdd, through.apply(f.g, inner)))
+			}
 		}
 		f.tensors[t] = tangent
 	}

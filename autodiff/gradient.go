@@ -77,9 +77,10 @@ func (c *contraction) run(loss *ir.Node) {
 		c.queue = c.queue[:len(c.queue)-1]
 		terms := c.pending[t]
 		delete(c.pending, t)
-		through := tensorRule(c.g, t)
-		for _, term := range terms {
-			c.open(t, through, term)
+		for _, through := range tensorRule(c.g, t) {
+			for _, term := range terms {
+				c.open(t, through, term)
+			}
 		}
 	}
 }

@@ -124,32 +124,6 @@ func attains(g *ir.Graph, op ir.Op, a, b *ir.Node) *ir.Node {
 	return g.LessEq(b, a)
 }
 
-// tensorRule returns the slope of a tensor's entry in each entry of its body, as
-// formulas of t.Axes and t.Over.
-func tensorRule(g *ir.Graph, t *ir.Tensor) slope {
-	guard := g.Guard(t)
-	switch t.Op {
-	case ir.OpAdd:
-		return slope{guard, g.Const(1)}
-	case ir.OpMul:
-		// The product of the other entries: dividing would fail on a zero.
-		others := g.NewAxes(ir.Lens(t.Over))
-		differs := g.Const(0)
-		for k, axis := range t.Over {
-			differs = g.Or(differs, g.NotEqual(g.Iota(axis), g.Iota(others[k])))
-		}
-		entry := g.Subst(g.Select(guard, t.Body, g.Const(1)), t.Over, g.Iotas(others))
-		return slope{guard, g.Reduce(ir.OpMul, g.Select(differs, entry, g.Const(1)), others...)}
-	}
-	value := g.Load(t, g.Iotas(t.Axes)...)
-	counts := attains(g, t.Op, t.Body, value)
-	if t.Op == ir.OpLevel {
-		counts = g.Less(value, t.Body)
-	}
-	guard = g.And(guard, counts)
-	return slope{guard, g.Recip(g.Sum(guard, t.Over...))}
-}
-
 // apply returns the slope times a tangent.
 func (s slope) apply(g *ir.Graph, tangent *ir.Node) *ir.Node {
 	scaled := g.Mul(s.factor, tangent)
