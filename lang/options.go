@@ -34,7 +34,7 @@ type Options struct {
 	// gives a [*result.Plot] but writes no picture files.
 	Figure func(w io.Writer, format string, p *result.Plot) error
 	// Shard limits every sweep to a share of its rows, and puts the share in the
-	// name of every file that is written.
+	// name of every table or picture that is written.
 	Shard Shard
 
 	Limits result.Limits

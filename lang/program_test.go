@@ -102,6 +102,15 @@ func TestWarmStart(t *testing.T) {
 	}
 }
 
+func TestAWarmStartMayBeOnAFace(t *testing.T) {
+	program := compile(t, "player x in simplex(2)\nloss x = x[1]")
+	outcome, err := program.Run(t.Context(), lang.Inputs{Start: lang.Values{"x": result.Vector([]float64{1, 0})}}, lang.RunOptions{Rounds: 200})
+	must(t, err)
+	if got := outcome.Actions()["x"].Data; !floats.EqualApprox(got, []float64{0, 1}, 1e-9) {
+		t.Errorf("got %v, want the other corner", got)
+	}
+}
+
 func TestBadInputsAreErrors(t *testing.T) {
 	program := compile(t, cournot)
 	for _, inputs := range []lang.Inputs{

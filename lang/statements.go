@@ -113,7 +113,7 @@ func (in *Interpreter) execSaveGame(stmt *syntax.SaveGame) (result.Result, error
 	if err != nil {
 		return nil, err
 	}
-	return &result.Text{Statement: "save", Body: "saved the definitions to " + path}, nil
+	return &result.Saved{Path: path}, nil
 }
 
 // relocate returns the way to a data file from a script.

@@ -40,7 +40,7 @@ type Failure struct {
 // Saved reports a file that save or plot wrote.
 type Saved struct {
 	Path string
-	Rows int // of a table, without its header; 0 for a picture
+	Rows int // of a table, without its header; 0 for a picture or a script
 }
 
 // Kind returns "saved".

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/play"
+	"github.com/gamesh/gamesh/learners"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -62,9 +64,25 @@ func (s *Session) RunFrom(ctx context.Context, start []float64, stop Stop) error
 		if err := projection.Eval(ctx, start, start); err != nil {
 			return err
 		}
+		leaveFaces(plan, row.Instance, start)
 		if row.Instance, err = row.Instance.From(ctx, start); err != nil {
 			return err
 		}
 	}
 	return s.Play(ctx, plan, row, stop)
+}
+
+// leaveFaces moves a start a hair towards the game's own wherever an entropic
+// learner would have a weight of 0, which could never grow. Equilibria, and so
+// warm starts, often have such weights.
+func leaveFaces(plan *play.Plan, in *game.Instance, start []float64) {
+	const hair = 1e-9
+	for _, r := range in.Regions {
+		entropic := func(c learners.Choice) bool { return c.Entropic(r.Set.Kind) }
+		if x := r.Of(start); slices.Contains(x, 0) && slices.ContainsFunc(plan.Choices(r.Player), entropic) {
+			for k, own := range r.Of(in.Start) {
+				x[k] += hair * (own - x[k])
+			}
+		}
+	}
 }
