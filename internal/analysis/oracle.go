@@ -88,7 +88,9 @@ func (d *deviation) survey(loss *ir.Node) {
 		if n.Op == ir.OpLoad {
 			op = n.Tensor.Op
 		}
-		d.kinked = d.kinked || slices.Contains(kinks, op) || op.IsCondition()
+		// As reductions, these two only shift the terms of a logsumexp.
+		clips := n.Op == ir.OpLower || n.Op == ir.OpUpper
+		d.kinked = d.kinked || clips || slices.Contains(kinks, op) || op.IsCondition()
 		d.singular = d.singular || slices.Contains(poles, op) || op == ir.OpDiv && moves(n.Args[1]) || op == ir.OpPow && n.Partial
 	}, loss)
 }

@@ -41,7 +41,8 @@ func (s *searcher) plan() plan {
 		s.retries = retries
 	}
 	s.effort = int(clip(descentWork/cost/float64(1+p.starts), leastEffort, mostEffort))
-	s.accuracy = clip(finest*math.Pow(cost/smallWork, 3), finest, coarsest)
+	size := cost / smallWork
+	s.accuracy = clip(finest*size*size*size, finest, coarsest)
 	if s.Thorough {
 		s.effort, s.accuracy = min(thoroughness*s.effort, mostEffort), finest
 	}
