@@ -116,6 +116,7 @@ func TestStatusAndAdviceOfRuns(t *testing.T) {
 		{bilinear + "learn all with og(eta = 0.7); run 4000", result.Cycling, "eta = 0.35"},
 		{bilinear + "learn all with ogd(eta = 0.3); run 4000", result.Cycling, "not optimistic"},
 		{bilinear + "learn all with og(eta = 0.7); set noise = 1e-9; run 4000", unfinished, "Noise"},
+		{"param A = normal(0, 1, 100, 100); player x in simplex(100); player y in simplex(100); loss x = x@A@y; loss y = -loss(x); run 1e5", unfinished, ""},
 		{jordan + "run 5000", result.Cycling, "monotone"},
 		{"player x in [-1, 1]; loss x = x^2; start x = 1; learn x with ogd(eta = 1); run 1e5", result.Cycling, "too long"},
 		{spiral + "learn all with ogd(eta = 0.1); run 10000", result.Diverged, "spiral"},

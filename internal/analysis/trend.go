@@ -46,17 +46,18 @@ func diverging(run *play.Run, x []float64) bool {
 
 // cycling reports whether some entry keeps crossing its mean, and swings as widely
 // in the last quarter of the run as in the second. Among many entries one may do
-// that by chance while play closes in, so their swings together must not shrink.
+// that by chance while play closes in, so their swings together must not shrink,
+// nor grow by much unless a fair share of them are steady.
 func (s *Stats) cycling() bool {
-	const fewestCrossings, narrowest, widest, visible, together = 20, 0.999, 1.1, 1e-6, 0.95
+	const fewestCrossings, narrowest, widest, visible = 20, 0.999, 1.1, 1e-6
+	const shrunk, grown, fairShare = 0.95, 1.3, 0.25
 	if s.run.Noise > 0 || s.run.Rounds() < 2*fewestCrossings {
 		return false
 	}
 	samples := s.run.Samples()
 	q := quarters(samples, s.run.Rounds())
 	lastHalf, regions := samples[len(q[0])+len(q[1]):], s.run.Instance.Regions
-	var steady bool
-	var before, after float64
+	var swinging, steady, before, after float64
 	for k, at := range s.run.Watched() {
 		for at >= regions[0].Offset+regions[0].Var.Size() {
 			regions = regions[1:]
@@ -68,11 +69,12 @@ func (s *Stats) cycling() bool {
 			continue
 		}
 		earlyLo, earlyHi := extent(q[1], k)
-		ratio := (hi - lo) / (earlyHi - earlyLo)
-		steady = steady || narrowest <= ratio && ratio <= widest
-		before, after = before+earlyHi-earlyLo, after+hi-lo
+		if ratio := (hi - lo) / (earlyHi - earlyLo); narrowest <= ratio && ratio <= widest {
+			steady++
+		}
+		swinging, before, after = swinging+1, before+earlyHi-earlyLo, after+hi-lo
 	}
-	return steady && after >= together*before
+	return steady > 0 && after >= shrunk*before && (after <= grown*before || steady >= fairShare*swinging)
 }
 
 func extent(samples []play.Sample, k int) (lo, hi float64) {
