@@ -134,7 +134,9 @@ func (t *replyTest) firstGainer(ctx context.Context, s *seat) (int, error) {
 	own := func(k int) float64 {
 		at := s.offset + k
 		slope := min(t.near.size(at), leeway*t.wide.size(at))
-		return 2 * slope * min(math.Abs(reply.Point[k]-x[k]), t.near.reach[at])
+		// A steep entry that the reply leaves alone explains nothing.
+		moved := leeway * t.near.size(at) * math.Abs(reply.Point[k]-x[k])
+		return 2 * min(moved, slope*t.near.reach[at])
 	}
 	if t.unexplained(ctx, s, reply, own) < 0 {
 		return -1, nil

@@ -34,6 +34,7 @@ func TestVerdictAtAwkwardPoints(t *testing.T) {
 		{"player x in [0, 1e-6]; loss x = c + s*(x - 3e-7)^2; start x = 3.01e-7", unfinished},
 		{"player x in [1e9, 1e9 + 1]; loss x = c + s*x", unfinished},
 		{"player x in [0, 1]; loss x = c + s*x; start x = 1e-9", converged},
+		{"player x in [0, 1]; loss x = c + s*sqrt(x); start x = 1e-40", converged},
 		{"player x in [2, 2]; loss x = c + s*x", converged},
 		{"player x in [-2, 2]; loss x = c + s*(x^2 - 1)^2", stationary},
 		{"player x in [-2, 2]; loss x = c + s*(x^2 - 1)^2; start x = 1", converged},
