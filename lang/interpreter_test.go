@@ -112,7 +112,9 @@ func TestSet(t *testing.T) {
 	in := lang.New(lang.Options{})
 	exec(t, in, "param a = 1\nplayer x in [0, 9]\nloss x = (x - a)^2\nsolve")
 	must(t, in.Set("a", result.Scalar(4)))
-	fails(t, in, "print x")
+	if fault := fails(t, in, "print x"); !strings.Contains(fault.Message, "discarded") {
+		t.Error(fault)
+	}
 	exec(t, in, "solve\nassert abs(x - 4) < 1e-12")
 	for name, v := range map[string]result.Value{
 		"x": result.Scalar(1), "two words": result.Scalar(1), "": result.Scalar(1),

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/analysis"
+	"github.com/gamesh/gamesh/internal/lower"
 	"github.com/gamesh/gamesh/internal/session"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
@@ -15,7 +16,8 @@ import (
 // Program is a compiled game, with its learners and settings. It never changes,
 // and is safe for concurrent use.
 type Program struct {
-	base *session.Session // only ever cloned
+	base  *session.Session // only ever cloned
+	model *lower.Model
 }
 
 // Compile returns the game as it is now defined. Later statements do not affect it.
@@ -24,14 +26,19 @@ func (in *Interpreter) Compile(ctx context.Context) (*Program, error) {
 		if _, _, err := in.session.Plan(ctx); err != nil {
 			return nil, err
 		}
-		return &Program{in.session.Clone()}, nil
+		model, _, err := in.session.Game(ctx)
+		return &Program{in.session.Clone(), model}, err
 	})
 }
+
+// Structural returns the names of the params that give a size, an index or the end
+// of a range, so that a call with a new value for one compiles the game again.
+func (p *Program) Structural() []string { return p.model.Structural() }
 
 // Inputs is what may differ from one call of a Program to the next.
 type Inputs struct {
 	// Params overrides params. That compiles nothing, unless one changes its
-	// shape, or gives a size, an index or the end of a range.
+	// shape or is [Program.Structural].
 	Params Values
 	// Start replaces the start of some variables and prices, for instance by the
 	// Actions of an earlier call. A scalar fills an array. Run and Solve move it

@@ -81,6 +81,13 @@ func TestParamsMayChangeTheShape(t *testing.T) {
 	}
 }
 
+func TestStructural(t *testing.T) {
+	program := compile(t, "param n = 3\nparam a = 1\nplayer x in [0, a]^n\nloss x = sum(x)")
+	if got := program.Structural(); !slices.Equal(got, []string{"n"}) {
+		t.Errorf("got %v, want only n", got)
+	}
+}
+
 func TestWarmStart(t *testing.T) {
 	program := compile(t, "param most = 10\nplayer x in [0, most]\nloss x = (x + 5)^2\nconstraint c: 1 <= x <= 2")
 	solution, err := program.Solve(t.Context(), lang.Inputs{})

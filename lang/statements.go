@@ -50,7 +50,7 @@ func (in *Interpreter) exec(ctx context.Context, stmt syntax.Stmt, following []s
 
 func (in *Interpreter) execRun(ctx context.Context, stmt *syntax.Run) (result.Result, error) {
 	if err := in.session.Run(ctx, stmt); err != nil {
-		return nil, err
+		return optional(in.session.Glimpse(ctx, err), err)
 	}
 	r, err := in.session.Summary(ctx)
 	if err != nil {

@@ -135,7 +135,26 @@ func (s *Session) interruption(ctx context.Context, err error) error {
 		return err
 	}
 	return result.Errorf(result.Position{}, "%v after %d rounds", Locate(ctx.Err(), result.Position{}), s.run.Rounds()).
-		Hintf("the run is kept: continue goes on from there").Because(err)
+		Hintf("the run is kept: continue goes on from there").Because(errors.Join(err, errKept))
+}
+
+var errKept = errors.New("the run is kept")
+
+// Glimpse returns the summary of a run that err says was interrupted and kept. It
+// returns nil if err says otherwise, or the summary would keep the user waiting.
+func (s *Session) Glimpse(ctx context.Context, err error) *result.Run {
+	const patience = 30 * time.Millisecond
+	if !errors.Is(err, errKept) {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
+	r, err := s.Summary(ctx)
+	if err != nil {
+		return nil
+	}
+	r.Interrupted = true
+	return r
 }
 
 // Adopt makes a run of the session's present game its last run, at whose last

@@ -68,8 +68,10 @@ func (s *Session) holds(ctx context.Context, condition *lower.Formula) (bool, er
 // game, and then whenever the run has grown by a small fraction. It never looks
 // at the clock, so that a run ends in the same round on every machine.
 func testSchedule(dim int) func(round int) int {
-	const fraction = 32
-	dense := min(1000, 1_000_000/max(dim, 1))
+	dense, fraction := 1000, 32
+	if dim > 1000 {
+		dense, fraction = 1_000_000/dim, 8
+	}
 	return func(round int) int {
 		if round < dense {
 			return round + 1
