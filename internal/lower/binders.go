@@ -144,7 +144,30 @@ func (c *compiler) domain(b syntax.Binder) domain {
 			Hintf("run over its rows: %s in 1..len(%s)", b.Var.Name, quote(b.Over)))
 	}
 	axis := c.graph.NewAxis(b.Var.Name, v.shape[0])
+	if first, ok := c.consecutive(b.Over, v); ok {
+		return domain{axis, c.graph.Add(c.graph.Const(first), c.graph.Iota(axis)), c.graph.Const(1)}
+	}
 	return domain{axis, c.on(v, axis), c.graph.Const(1)}
+}
+
+// consecutive reports whether a param or a literal holds a range, as after
+// param I = 1..n, and returns its first number. A binder over it is then as cheap
+// as one over the range.
+func (c *compiler) consecutive(at syntax.Node, v value) (first float64, ok bool) {
+	whole := wholeVar(c.graph, c.array(v))
+	data := c.literals[whole]
+	if k, isParam := c.position[whole]; isParam {
+		data = c.value(c.inputs[k].key, at).Data
+	}
+	for k, x := range data {
+		if x != math.Floor(data[0])+float64(k) {
+			return 0, false
+		}
+	}
+	if len(data) == 0 {
+		return 0, false
+	}
+	return c.evaluate(at, ir.Scalar(c.entry(v, c.graph.Const(0))))[0], true // which makes the param structural
 }
 
 // rangeDomain lowers lo..hi. If its length varies with an outer index, it is a
@@ -269,18 +292,11 @@ func (c *compiler) list(b syntax.Binder) domain {
 
 // declaredIndex lowers an index of a declared array or family, which runs from 1.
 func (c *compiler) declaredIndex(b syntax.Binder) domain {
-	g := c.graph
 	d := c.list(b)
-	natural := g.Add(g.Const(1), g.Iota(d.axis))
-	if d.index == natural {
-		return d
-	}
-	fixed := c.reads(d.index) == constant && !slices.ContainsFunc(d.index.Axes, func(a *ir.Axis) bool { return a != d.axis })
-	if !fixed || c.evaluate(b, ir.Scalar(anywhere(g, g.NotEqual(d.index, natural), []*ir.Axis{d.axis})))[0] != 0 {
+	if d.axis.Len > 0 && c.fold(b, d.index) != c.graph.Add(c.graph.Const(1), c.graph.Iota(d.axis)) {
 		panic(errorAt(b.Over, "the indices of a declared array or family run from 1, and %s does not", quote(b.Over)).
 			Hintf("write %s in 1..n and shift the index in the formula", b.Var.Name))
 	}
-	d.index = natural
 	return d
 }
 

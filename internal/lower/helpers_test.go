@@ -20,6 +20,8 @@ var files = fstest.MapFS{
 	"three.nfg": {Data: []byte(`NFG 1 R "" {"a" "b" "c"} {2 1 2} 1 2 3 4 5 6 7 8 9 10 11 12`)},
 }
 
+var errNoRun = errors.New("there has been no run")
+
 func newDefs(limits result.Limits) *lower.Defs {
 	return lower.New(lower.Options{Limits: limits, Open: func(_, path string) (io.ReadCloser, error) { return files.Open(path) }})
 }
@@ -64,7 +66,7 @@ func evaluate(tb testing.TB, d *lower.Defs, e syntax.Expr) (result.Value, error)
 		case lower.NeedRound:
 			return result.Scalar(1), nil
 		}
-		return result.Value{}, errors.New("there has been no run")
+		return result.Value{}, errNoRun
 	})
 }
 

@@ -168,11 +168,10 @@ func (c *compiler) refuseStrays() {
 			name = stmt.Name
 		}
 		err := c.strayError(k, name)
-		if err.Hint != "" {
-			err.Hint += " "
+		if err.Hint == "" {
+			panic(err.Hintf("drop %s removes this statement", k.name))
 		}
-		err.Hint += "(drop " + k.name + " removes this statement)"
-		panic(err)
+		panic(err.Hintf("%s (drop %s removes this statement)", err.Hint, k.name))
 	}
 }
 

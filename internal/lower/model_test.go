@@ -194,6 +194,7 @@ param head[e in 1..m] = 1 + (7*e) % n
 param tail[e in 1..m] = 1 + (11*e + 1) % n
 param ptr[i in 1..n+1] = 3*i - 2
 param lag = 2
+param firms = 1..n
 player x[i in 1..n] in reals
 `
 	for _, loss := range []string{
@@ -208,6 +209,7 @@ player x[i in 1..n] in reals
 		"sum(e in 1..m and head[e] == i, tanh(x[i] - x[tail[e]]))",
 		"sum(e in 1..m and (head[e] == i or tail[e] == i), (x[head[e]] - x[tail[e]])^2)",
 		"sum(e in ptr[i]..ptr[i+1]-1, tanh(x[i] - x[tail[e]]))",
+		"x[i]*sum(j in firms and j < i, x[j])",
 		"softmax(x)[i] + logsumexp(x) + norm(x)",
 		"sum((x[2..n] - x[1..n-1])^2)",
 	} {

@@ -79,7 +79,10 @@ func (c *compiler) callee(name *syntax.Name) (*definition, *builtin) {
 		return def, nil
 	}
 	b := c.builtins[name.Name]
-	if (def != nil || c.frame.find(name.Name) != nil) && (b == nil || b.most == 0) {
+	if host := c.lookup(key{hostFuncs, name.Name}); host != nil {
+		return nil, host.host
+	}
+	if b == nil && (def != nil || c.frame.find(name.Name) != nil) || b != nil && b.most == 0 {
 		panic(errorAt(name, "%s is not a function", name.Name).
 			Hintf("an entry is written %[1]s[...], and a product %[1]s*(...)", name.Name))
 	}

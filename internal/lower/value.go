@@ -65,7 +65,12 @@ func (c *compiler) literal(name string, data result.Value) value {
 
 // numberList returns numbers that the compiler has worked out as a literal.
 func (c *compiler) numberList(numbers []float64) value {
-	return c.literal(literalText(result.Vector(numbers)), result.Vector(numbers))
+	const longestName = 10000 // a name is what show grad prints
+	name := "[...]"
+	if len(numbers) <= longestName {
+		name = literalText(result.Vector(numbers))
+	}
+	return c.literal(name, result.Vector(numbers))
 }
 
 // sized returns a shape that is within the limit.

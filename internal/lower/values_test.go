@@ -166,6 +166,7 @@ func TestDefinitions(t *testing.T) {
 		{"param pi = 3 ; param b = pi ; b ; drop pi ; b > 3.14", "true"},
 		{"param b = abs(-1) ; b ; let abs(z) = 7 ; b", "7"},
 		{"param z = 1 ; let f(a) = a + z ; let h(z) = f(z) ; h(10)", "11"},
+		{"param S = [1, 2] ; param s = sum(j in S, j) ; s ; param S = [1, 5] ; s", "6"},
 		{"param ok = [1, 2] > 1 ; ok", "[false, true]"},
 		{"player a in [2, inf] ; player b in [-inf, 2] ; player c in reals ; [a, b, c]", "[3, 1, 0]"},
 		{"player x in budget(3, 8) ; x", "[2, 2, 2]"},
