@@ -44,7 +44,7 @@ func (*Check) Kind() string { return "check" }
 type Finding struct {
 	Evidence Evidence
 	Reason   string
-	Witness  []Observation // the points that refute it
+	Witness  []Observation // the points that refute it, unless Reason needs none
 }
 
 // LossFinding is a finding about the loss of a player, or of each member of a family.

@@ -159,12 +159,12 @@ func refuted(reason string, witness ...result.Observation) result.Finding {
 }
 
 // sampled reports a search that found nothing at the points where it could look.
-func (c *checker) sampled(points int, what string) result.Finding {
+func sampled(points int, what string) result.Finding {
+	reason := "no counter-example " + fmt.Sprintf(what, points)
 	if points == 0 {
-		c.fail(result.Errorf(c.players[0].Pos, "a loss or a gradient is undefined at every point that was tried").
-			Hintf("`run 1` names the part at fault"))
+		reason = "untested: what it needs is undefined at every point that was tried"
 	}
-	return result.Finding{Evidence: result.Sampled, Reason: fmt.Sprintf("no counter-example %s", fmt.Sprintf(what, points))}
+	return result.Finding{Evidence: result.Sampled, Reason: reason}
 }
 
 // names lists the first few players.

@@ -1,13 +1,16 @@
 package check_test
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"strings"
 	"testing"
 
+	"github.com/gamesh/gamesh/internal/report"
 	"github.com/gamesh/gamesh/lang"
 	"github.com/gamesh/gamesh/result"
 )
@@ -96,6 +99,8 @@ func TestFindings(t *testing.T) {
 		{"rrrpp", "player x in [0, 1]; player y in [0, 1]; loss x = -x^2; loss y = y"},
 		{"pprpp", "player x in [0, 1]; player y in [2, 2]; loss x = x^2 + 9*x*y; loss y = y"},
 		{"rrrpp", "param s[k in 1..60] = k == 17 ? -0.01 : k; player x in ball(60, 1); loss x = sum(s*x^2)"},
+		{"pprpr", "player x in [-1, 2]; start x = 1; loss x = x - log(x)"},
+		{"ppppp", "player x in [1, 1]; loss x = x^2"},
 		{"ssrpp", "player x in [-1, 1]; loss x = x^4 - x^3 + x^2"},
 		{"ppprp", matrix(5) + "loss y = -loss(x)"},
 		{"ppprp", matrix(5) + "param B = 7 - A; loss y = x @ B @ y"},
@@ -194,10 +199,31 @@ func TestWitnessesShowWhatTheyClaim(t *testing.T) {
 	}
 }
 
+func TestJSON(t *testing.T) {
+	var text bytes.Buffer
+	if err := report.JSON(&text, check(t, square+"loss x = -x^2; loss y = x*y")); err != nil {
+		t.Fatal(err)
+	}
+	var got struct {
+		Kind, Convex, Potential string
+		Losses                  map[string]struct {
+			Evidence string
+			Witness  []struct{ Point map[string]float64 }
+		}
+	}
+	if err := json.Unmarshal(text.Bytes(), &got); err != nil {
+		t.Fatal(err)
+	}
+	if got.Kind != "check" || got.Convex != "refuted" || got.Potential != "refuted" || got.Losses["y"].Evidence != "proved" ||
+		len(got.Losses["x"].Witness) != 3 || len(got.Losses["x"].Witness[0].Point) != 1 {
+		t.Errorf("got %s", &text)
+	}
+}
+
 func TestErrors(t *testing.T) {
 	for script, want := range map[string]string{
 		"player x in [0, 1]\nplay x = 0.5\ncheck":               "every player is scripted",
-		"player x in [0, 1]\nloss x = sin(sqrt(-1 - x))\ncheck": "undefined at every point",
+		"player x in [0, 1]\nloss x = sin(9*x) + sqrt(-1 - x)\ncheck": "undefined at every point",
 	} {
 		if _, err := lang.New(lang.Options{}).Exec(t.Context(), "test", script); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", script, err, want)

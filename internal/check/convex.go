@@ -62,7 +62,11 @@ func (c *checker) searchChords(p *game.Player, shares float64) result.Finding {
 			return s.finding
 		}
 	}
-	return c.sampled(s.tried, "on %d segments")
+	if s.tried == 0 && !c.fail(nil) {
+		c.err = result.Errorf(p.Pos, "the loss of %s is undefined at every point that was tried", p.Name).
+			Hintf("`run 1` names the part at fault")
+	}
+	return sampled(s.tried, "on %d segments")
 }
 
 // refutes tries the segment from a to b, against the others' actions at rest.

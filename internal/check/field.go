@@ -165,8 +165,9 @@ func (f *field) continuous() bool {
 	}
 	jumps := []ir.Op{ir.OpSign, ir.OpFloor, ir.OpCeil, ir.OpMod, ir.OpTan, ir.OpCall}
 	ir.Walk(func(n *ir.Node) {
-		continuous = continuous && !((n.Op.IsCondition() || slices.Contains(jumps, n.Op)) && moves(n) ||
-			n.Op == ir.OpSelect && moves(n.Args[0]))
+		if (n.Op.IsCondition() || slices.Contains(jumps, n.Op)) && moves(n) || n.Op == ir.OpSelect && moves(n.Args[0]) {
+			continuous = false
+		}
 	}, roots...)
 	return continuous
 }

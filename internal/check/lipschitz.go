@@ -25,6 +25,9 @@ func (c *checker) lipschitz(r *result.Check) {
 	r.Steepness = c.steepness()
 	size := number(r.Steepness)
 	switch {
+	case math.IsNaN(r.Steepness):
+		r.Lipschitz = sampled(0, "")
+		return
 	case c.full.constant:
 		r.Lipschitz = proved("L = " + size)
 	case bounded:
@@ -54,14 +57,17 @@ func (c *checker) boundedJacobian() bool {
 	})
 }
 
-// steepness returns the greatest norm of J along the sets that it finds.
+// steepness returns the greatest norm of J along the sets that it finds, or NaN.
 func (c *checker) steepness() float64 {
 	forward, backward := c.newGauge(c.full.forward...), c.newGauge(c.full.backward()...)
+	if !slices.ContainsFunc(c.direction(), func(v float64) bool { return v != 0 }) {
+		return 0 // no one can move
+	}
 	points, steps := c.steps(forward.cost()+backward.cost(), c.full.constant)
 	if !c.full.constant {
 		points = max(points, 2)
 	}
-	most := 0.0
+	most := math.NaN()
 	for k := range c.times(points) {
 		at := c.landmark(k)
 		there, back := forward.operator(at), backward.operator(at)
@@ -70,7 +76,7 @@ func (c *checker) steepness() float64 {
 			floats.Scale(-1, image)
 			return image
 		}, c.direction(), steps)
-		if norm := math.Sqrt(-least); norm > most {
+		if norm := math.Sqrt(math.Abs(least)); norm > most || math.IsNaN(most) {
 			most = norm
 		}
 	}
@@ -96,14 +102,21 @@ func (c *checker) landmark(k int) point {
 	return p
 }
 
-// searchBreaks looks for a point where V is undefined, and for a jump.
+// searchBreaks looks for a point where V or a loss is undefined, and for a jump.
 func (c *checker) searchBreaks() (result.Finding, bool) {
-	const fewest, most, halvings = 2, 24, 60
-	gradients := c.newMeter(c.full.value...)
+	const fewest, most = 2, 24
+	var faults joint
+	for _, p := range c.players {
+		faults = append(faults, ir.Scalar(c.g.Sum(c.Undefined(p), p.Axes()...)))
+	}
+	gradients, undefined := c.newGauge(c.full.value...), c.newGauge(faults...)
 	for k := range c.times(effort(gradients.cost(), fewest, most)) {
 		at := c.landmark(k)
-		if entry := slices.IndexFunc(gradients.read(at).value, func(v float64) bool { return !finite(v) }); entry >= 0 {
+		if entry := slices.IndexFunc(gradients.at(at), func(v float64) bool { return !finite(v) }); entry >= 0 {
 			return refuted(fmt.Sprintf("the gradient of %s is undefined or infinite", c.entryName(entry)), c.observe("at", at)), true
+		}
+		if p := slices.IndexFunc(undefined.at(at), func(count float64) bool { return count > 0 }); p >= 0 {
+			return refuted(fmt.Sprintf("the loss of %s is undefined", c.players[p].Name), c.observe("at", at)), true
 		}
 	}
 	if c.full.continuous() {
@@ -111,22 +124,25 @@ func (c *checker) searchBreaks() (result.Finding, bool) {
 	}
 	for k := range c.times(effort(halvings*gradients.cost(), 0, most)) {
 		a, b := c.chord(k % plainSamples)
-		if f, found := c.findJump(gradients, a, b, halvings); found {
+		if f, found := c.findJump(gradients, a, b); found {
 			return f, true
 		}
 	}
 	return result.Finding{}, false
 }
 
+// halvings is how often a segment is halved in search of a jump.
+const halvings = 30
+
 // findJump halves a segment, keeping the part over which V changes more. A change
 // that stops shrinking is a jump.
-func (c *checker) findJump(gradients meter, a, b point, halvings int) (result.Finding, bool) {
+func (c *checker) findJump(gradients *gauge, a, b point) (result.Finding, bool) {
 	const settled, share = 20, 0.9
-	va, vb := gradients.read(a).value, gradients.read(b).value
+	va, vb := gradients.at(a), gradients.at(b)
 	var changes []float64
-	for range halvings / 2 {
+	for range halvings {
 		middle := c.towards(a, b, 0.5)
-		vm := gradients.read(middle).value
+		vm := gradients.at(middle)
 		if floats.Distance(va, vm, math.Inf(1)) > floats.Distance(vm, vb, math.Inf(1)) {
 			b, vb = middle, vm
 		} else {

@@ -19,7 +19,7 @@ import (
 func (c *checker) monotone(r *result.Check) (f result.Finding, strict bool) {
 	for k, loss := range r.Losses {
 		if loss.Evidence == result.Refuted && !hasGiven(c.players[k].Loss) {
-			return refuted(fmt.Sprintf("the loss of %s is not convex", loss.Player), loss.Witness...), false
+			return refuted(fmt.Sprintf("the loss of %s is not convex", loss.Player)), false
 		}
 	}
 	if reason, strict := c.proveMonotone(r.Convex == result.Proved); reason != "" && c.pricesKeepMonotone() {
@@ -158,5 +158,5 @@ func (c *checker) searchPairs() result.Finding {
 			return finding
 		}
 	}
-	return c.sampled(tried, "among %d pairs of points")
+	return sampled(tried, "among %d pairs of points")
 }

@@ -45,7 +45,7 @@ func (c *checker) zeroSum() result.Finding {
 	// A quadratic that is constant at random points is constant throughout.
 	switch {
 	case tried == 0 || degreeOf(moving) == prove.Beyond || readsRound(moving):
-		return c.sampled(2*tried, "at %d points")
+		return sampled(2*tried, "at %d points")
 	case constant != 0:
 		return proved("the losses add up to " + number(constant) + ", a constant that changes no one's play")
 	}
@@ -64,10 +64,10 @@ func (c *checker) potential() result.Finding {
 	for k := range c.times(effort(asymmetry.cost(), fewest, most)) {
 		at := c.sample(k)
 		entry, defined := asymmetry.excess(at, c.direction())
-		if !defined {
-			continue
+		if defined {
+			tried++
 		}
-		if tried++; entry < 0 {
+		if entry < 0 {
 			continue
 		}
 		if finding, ok := c.unequalEffects(asymmetry, at, entry); ok {
@@ -83,7 +83,7 @@ func (c *checker) potential() result.Finding {
 	if f = c.coupling(interaction.common); f.constant && c.vanishes(f.forward.plus(c.g, -1, f.backward())) {
 		return proved("the terms that tie players together affect them alike")
 	}
-	return c.sampled(tried, "at %d points")
+	return sampled(tried, "at %d points")
 }
 
 // unequalEffects names two entries whose effects on each other's gradient differ.

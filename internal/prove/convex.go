@@ -228,18 +228,18 @@ func (c *curvature) rootConvex(n *ir.Node, order float64) bool {
 		}
 		all := n.Operands()
 		a, b := all[0], all[len(all)-1]
-		switch {
-		case n.Op == ir.OpAdd:
+		switch n.Op {
+		case ir.OpAdd:
 			return c.rootConvex(a, order) && c.rootConvex(b, order)
-		case n.Op == ir.OpSelect:
+		case ir.OpSelect:
 			return !c.moves(a) && c.rootConvex(all[1], order) && c.rootConvex(b, order)
-		case n.Op == ir.OpLoad:
+		case ir.OpLoad:
 			return n.Tensor.Op == ir.OpAdd && !slices.ContainsFunc(all[1:], c.moves) && c.rootConvex(a, order)
-		case n.Op == ir.OpExp:
+		case ir.OpExp:
 			return c.curves(a, up)
-		case n.Op == ir.OpMul:
+		case ir.OpMul:
 			return a == b && order <= 2 && c.curves(a, c.Range(a).sign())
-		case n.Op == ir.OpPow:
+		case ir.OpPow:
 			e, side := c.Range(b), c.Range(a).sign()
 			return e.isPoint() && e.Lo >= order*(1-epsilon) && (side > 0 || math.Mod(e.Lo, 2) == 0) && c.curves(a, side)
 		}

@@ -18,13 +18,7 @@ func (p *page) check(r *result.Check) {
 	for k, f := range groupLosses(r.Losses) {
 		p.finding([]string{"convex", ""}[min(k, 1)], f)
 	}
-	monotone := r.Monotone
-	if r.Convex == result.Refuted && slices.ContainsFunc(r.Losses, func(l result.LossFinding) bool {
-		return len(l.Witness) > 0 && len(monotone.Witness) > 0 && &l.Witness[0] == &monotone.Witness[0]
-	}) {
-		monotone.Witness = nil // it has just been shown
-	}
-	p.finding("monotone", monotone)
+	p.finding("monotone", r.Monotone)
 	p.finding("zero-sum", r.ZeroSum)
 	p.finding("potential", r.Potential)
 	p.finding("Lipschitz", r.Lipschitz)
