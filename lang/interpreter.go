@@ -67,7 +67,7 @@ func (in *Interpreter) Eval(ctx context.Context, expr string) (result.Value, err
 
 func evalText(ctx context.Context, s *session.Session, expr string) (result.Value, error) {
 	return guarded(func() (result.Value, error) {
-		e, err := syntax.ParseExpr(ctx, "expression", expr, syntaxLimits(s.Limits))
+		e, err := syntax.ParseExpr(ctx, "expression", expr, s.Limits)
 		if err != nil {
 			return result.Value{}, err
 		}
@@ -83,10 +83,6 @@ func (in *Interpreter) Names() []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-func syntaxLimits(l result.Limits) syntax.Limits {
-	return syntax.Limits{Bytes: l.ScriptBytes, Nesting: l.Depth, Nodes: l.Nodes}
 }
 
 // guard is the edge of the API: whatever goes wrong in f, a panic included,

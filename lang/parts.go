@@ -63,7 +63,7 @@ func Differentiate(ctx context.Context, expr string, at Values) (value float64, 
 				return err
 			}
 		}
-		e, err := syntax.ParseExpr(ctx, "expression", expr, syntaxLimits(in.options.Limits))
+		e, err := syntax.ParseExpr(ctx, "expression", expr, in.options.Limits)
 		if err != nil {
 			return err
 		}

@@ -142,7 +142,7 @@ func includedPath(stmt *syntax.Include) string {
 }
 
 func (in *Interpreter) parse(ctx context.Context, file, src string) ([]syntax.Stmt, error) {
-	return syntax.Parse(ctx, file, src, syntaxLimits(in.options.Limits))
+	return syntax.Parse(ctx, file, src, in.options.Limits)
 }
 
 // parseOne parses one statement that has been put together from a host's text.

@@ -54,7 +54,7 @@ func own(v result.Value) result.Value {
 
 // checkName refuses a name that a script could not spell.
 func checkName(name string) error {
-	e, _ := syntax.ParseExpr(context.Background(), "", name, syntaxLimits(result.Limits{}.WithDefaults()))
+	e, _ := syntax.ParseExpr(context.Background(), "", name, result.Limits{})
 	if parsed, ok := e.(*syntax.Name); !ok || parsed.Name != name {
 		return result.Errorf(result.Position{}, "%q is not a name that a script can use", name)
 	}

@@ -4,10 +4,11 @@ package scripts
 import (
 	"embed"
 	"io/fs"
+	"path"
 	"strings"
 )
 
-//go:embed *
+//go:embed *.game figures/*.game studies/*.game studies/*.csv
 var files embed.FS
 
 // Folder is where FS keeps the games and their data. No folder on a disk is
@@ -35,15 +36,16 @@ type Example struct {
 	Text    string
 }
 
-// All returns the examples, sorted by name.
+// All returns the examples, the short ones first.
 func All() (all []Example) {
 	paths, _ := fs.Glob(files, "*.game") // neither this nor ReadFile can fail
-	for _, path := range paths {
-		text, _ := files.ReadFile(path)
+	inFolders, _ := fs.Glob(files, "*/*.game")
+	for _, file := range append(paths, inFolders...) {
+		text, _ := files.ReadFile(file)
 		first, _, _ := strings.Cut(string(text), "\n")
 		all = append(all, Example{
-			Name:    strings.TrimSuffix(path, ".game"),
-			Path:    Folder + "/" + path,
+			Name:    strings.TrimSuffix(path.Base(file), ".game"),
+			Path:    Folder + "/" + file,
 			Summary: strings.Trim(first, "# \r"),
 			Text:    string(text),
 		})

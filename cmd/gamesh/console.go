@@ -1,11 +1,14 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"os/signal"
 	"strings"
+	"time"
 
 	"golang.org/x/term"
 
@@ -17,13 +20,13 @@ import (
 // standard error.
 type console struct {
 	json bool
-	bar  *progressBar // nil unless standard error is a terminal
+	bar  progressBar
 }
 
 func newConsole(json bool) *console {
 	c := &console{json: json}
 	if isTerminal(os.Stderr) {
-		c.bar = &progressBar{out: os.Stderr}
+		c.bar.terminal = os.Stderr
 	}
 	return c
 }
@@ -39,12 +42,15 @@ func styleOf(f *os.File) report.Style {
 	return report.Style{Width: width, Color: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
 
-func (c *console) show(r result.Result) error {
-	c.bar.clear()
-	if c.json {
-		return outputError(report.JSON(os.Stdout, r))
-	}
-	return outputError(report.Text(os.Stdout, r, styleOf(os.Stdout)))
+func (c *console) show(r result.Result) (err error) {
+	c.bar.hide(func() {
+		if c.json {
+			err = report.JSON(os.Stdout, r)
+		} else {
+			err = report.Text(os.Stdout, r, styleOf(os.Stdout))
+		}
+	})
+	return outputError(err)
 }
 
 // say writes the command's own text, on lines of its own.
@@ -62,15 +68,25 @@ func outputError(err error) error {
 
 // progress returns the hook that draws the bar, or nil if there is none to draw.
 func (c *console) progress() func(result.Progress) {
-	if c.bar == nil {
+	if c.bar.terminal == nil {
 		return nil
 	}
-	return func(p result.Progress) { c.bar.draw(p, styleOf(os.Stderr).Width) }
+	return c.bar.report
+}
+
+// work calls f, with the progress bar up and a context that the signals cancel. A
+// second after one, they have their usual effect again; no sooner, since tools
+// such as timeout send two at once.
+func (c *console) work(f func(context.Context) error, signals ...os.Signal) error {
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	defer stop()
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
+	defer c.bar.watch()()
+	return f(ctx)
 }
 
 // finish reports how some work ended, and returns the exit status that goes with it.
 func (c *console) finish(err error) int {
-	c.bar.clear()
 	if err != nil {
 		_ = report.Error(os.Stderr, err, styleOf(os.Stderr)) // there is nowhere else to say so
 	}

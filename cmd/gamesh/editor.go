@@ -7,6 +7,8 @@ import (
 	"os"
 
 	"github.com/peterh/liner"
+
+	"github.com/gamesh/gamesh/result"
 )
 
 // An editor is where the REPL's lines come from.
@@ -54,9 +56,9 @@ type plainEditor struct {
 	lines *bufio.Scanner
 }
 
-func newPlainEditor(longest int) plainEditor {
+func newPlainEditor() plainEditor {
 	lines := bufio.NewScanner(os.Stdin)
-	lines.Buffer(nil, longest)
+	lines.Buffer(nil, result.Limits{}.WithDefaults().ScriptBytes)
 	return plainEditor{lines}
 }
 

@@ -9,10 +9,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime/debug"
 	"syscall"
-	"time"
 
 	"github.com/gamesh/gamesh/internal/engine"
 	"github.com/gamesh/gamesh/internal/figure"
@@ -55,7 +53,7 @@ func run(args []string) int {
 		})
 	}
 	in := newInterpreter()
-	status := out.finish(runScripts(in, c))
+	status := out.finish(runScripts(out, in, c))
 	if c.interactive {
 		return out.finish((&repl{out: out, in: in, newInterpreter: newInterpreter}).run())
 	}
@@ -63,7 +61,7 @@ func run(args []string) int {
 }
 
 // runScripts runs the file and then the -e text, whichever are given.
-func runScripts(in *lang.Interpreter, c config) error {
+func runScripts(out *console, in *lang.Interpreter, c config) error {
 	for _, s := range c.overrides {
 		if err := in.Override(s.name, s.value); err != nil {
 			return err
@@ -74,18 +72,18 @@ func runScripts(in *lang.Interpreter, c config) error {
 		return err
 	}
 	// A job scheduler sends SIGTERM when time is up, and finished rows are worth keeping.
-	ctx, stop := untilSignal(os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	switch {
-	case name != "":
-		_, err = in.Exec(ctx, name, piped)
-	case c.file != "":
-		_, err = in.ExecFile(ctx, c.file)
-	}
-	if err == nil && c.text != "" {
-		_, err = in.Exec(ctx, "-e", c.text)
-	}
-	return err
+	return out.work(func(ctx context.Context) (err error) {
+		switch {
+		case name != "":
+			_, err = in.Exec(ctx, name, piped)
+		case c.file != "":
+			_, err = in.ExecFile(ctx, c.file)
+		}
+		if err == nil && c.text != "" {
+			_, err = in.Exec(ctx, "-e", c.text)
+		}
+		return err
+	}, os.Interrupt, syscall.SIGTERM)
 }
 
 // readPipe reads the script if path is standard input, a pipe or a device, which
@@ -105,14 +103,6 @@ func readPipe(path string) (name, text string, err error) {
 	// One byte too many is enough for the parser to name the limit.
 	bytes, err := io.ReadAll(io.LimitReader(stream, int64(result.Limits{}.WithDefaults().ScriptBytes)+1))
 	return name, string(bytes), err
-}
-
-// untilSignal returns a context that the signals cancel. A second later they have
-// their usual effect again; no sooner, since tools such as timeout send two at once.
-func untilSignal(signals ...os.Signal) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
-	return ctx, stop
 }
 
 func exitStatus(err error) int {

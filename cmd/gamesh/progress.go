@@ -3,9 +3,10 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math"
+	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gamesh/gamesh/result"
@@ -14,37 +15,80 @@ import (
 // A progressBar is one line of a terminal, redrawn in place. (The usual library
 // for this imports net/http, which would make the binary dynamically linked.)
 type progressBar struct {
-	out   io.Writer
-	since time.Time       // when the present work was first heard of
-	first result.Progress // how far it had come by then
-	last  result.Progress
-	drawn int // columns to erase
+	terminal *os.File // nil draws nothing
+
+	mu          sync.Mutex
+	first, last sighting  // of the work in hand
+	idle        time.Time // when there was last anything to show
+	drawn       int       // columns to erase
 }
 
-func (b *progressBar) draw(p result.Progress, columns int) {
-	previous := b.last
-	b.last = p
-	if p.Unit != previous.Unit || p.Total != previous.Total || p.Done < previous.Done {
-		// A rate needs two reports, and short work then draws nothing.
-		b.since, b.first = time.Now(), p
-		return
-	}
-	rate := float64(p.Done-b.first.Done) / time.Since(b.since).Seconds()
-	line := []rune(describeProgress(p, rate))
-	line = line[:min(len(line), cmp.Or(columns, 80)-1)] // a line that wrapped could not be erased
-	b.drawn = max(b.drawn, len(line))
-	_, _ = fmt.Fprintf(b.out, "\r%-*s", b.drawn, string(line))
+type sighting struct {
+	result.Progress
+	at time.Time
 }
 
-// clear erases the bar, if there is one, and forgets the work it showed.
-func (b *progressBar) clear() {
-	if b == nil {
+// watch keeps the bar up to date until the returned function is called.
+func (b *progressBar) watch() (stop func()) {
+	if b.terminal == nil {
+		return func() {}
+	}
+	b.hide(func() {})
+	ticker, done := time.NewTicker(200*time.Millisecond), make(chan struct{})
+	go func() {
+		for {
+			select {
+			case now := <-ticker.C:
+				b.draw(now)
+			case <-done:
+				return
+			}
+		}
+	}()
+	return func() {
+		done <- struct{}{} // waits for any drawing to end
+		ticker.Stop()
+		b.hide(func() {})
+	}
+}
+
+func (b *progressBar) report(p result.Progress) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	now := sighting{p, time.Now()}
+	if p.Unit != b.last.Unit || p.Total != b.last.Total || p.Done < b.last.Done {
+		b.first = now
+	}
+	b.last = now
+}
+
+func (b *progressBar) draw(now time.Time) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	const silence = 2 * time.Second
+	var text string
+	switch {
+	case b.last.at.After(b.first.at) && now.Sub(b.last.at) < silence: // a rate needs two reports
+		text = describeProgress(b.last.Progress, float64(b.last.Done-b.first.Done)/b.last.at.Sub(b.first.at).Seconds())
+	case now.Sub(b.idle) > silence: // work that cannot say how far it has come, such as solve
+		text = "working for " + timeSpan(math.Floor(now.Sub(b.idle).Seconds())) + "; Ctrl-C stops it"
+	default:
 		return
 	}
+	text = text[:min(len(text), cmp.Or(styleOf(b.terminal).Width, 80)-1)] // a line that wrapped could not be erased
+	b.drawn = max(len(text), b.drawn)
+	_, _ = fmt.Fprintf(b.terminal, "\r%-*s", b.drawn, text)
+}
+
+// hide erases the bar, keeps it away while write runs, and starts it afresh.
+func (b *progressBar) hide(write func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	if b.drawn > 0 {
-		_, _ = fmt.Fprintf(b.out, "\r%*s\r", b.drawn, "")
+		_, _ = fmt.Fprintf(b.terminal, "\r%*s\r", b.drawn, "")
 	}
-	*b = progressBar{out: b.out}
+	write()
+	b.first, b.last, b.idle, b.drawn = sighting{}, sighting{}, time.Now(), 0
 }
 
 func describeProgress(p result.Progress, rate float64) string {

@@ -45,7 +45,6 @@ type repl struct {
 }
 
 func (r *repl) run() (err error) {
-	limits := result.Limits{}.WithDefaults()
 	if isTerminal(os.Stdin) {
 		// Left to its default between prompts, Ctrl-C would end the process with echo off.
 		interrupts := make(chan os.Signal, 1)
@@ -58,11 +57,11 @@ func (r *repl) run() (err error) {
 		}
 		r.editor = newTerminalEditor(func(line string, pos int) (string, []string, string) { return complete(r.in.Names(), line, pos) })
 	} else {
-		r.editor = newPlainEditor(limits.ScriptBytes)
+		r.editor = newPlainEditor()
 	}
 	defer func() { err = errors.Join(err, r.editor.Close()) }()
 	for {
-		entry, stmts, err := r.read(syntax.Limits{Bytes: limits.ScriptBytes, Nesting: limits.Depth, Nodes: limits.Nodes})
+		entry, stmts, err := r.read()
 		switch {
 		case errors.Is(err, liner.ErrPromptAborted):
 			continue
@@ -86,7 +85,7 @@ func (r *repl) run() (err error) {
 
 // read gathers lines until they are a whole statement, or cannot become one. It
 // leaves syntax errors for the interpreter to report.
-func (r *repl) read(limits syntax.Limits) (entry string, stmts []syntax.Stmt, err error) {
+func (r *repl) read() (entry string, stmts []syntax.Stmt, err error) {
 	for prompt := firstPrompt; ; prompt = nextPrompt {
 		line, err := r.editor.Prompt(prompt)
 		if errors.Is(err, io.EOF) && entry != "" {
@@ -99,7 +98,7 @@ func (r *repl) read(limits syntax.Limits) (entry string, stmts []syntax.Stmt, er
 			r.editor.remember(line)
 		}
 		entry += line + "\n"
-		if stmts, err = syntax.Parse(context.Background(), replName, entry, limits); errors.Is(err, syntax.ErrIncomplete) {
+		if stmts, err = syntax.Parse(context.Background(), replName, entry, result.Limits{}); errors.Is(err, syntax.ErrIncomplete) {
 			continue
 		}
 		// Up then recalls a long formula whole. A learner needs its line breaks.
@@ -116,8 +115,6 @@ func (r *repl) read(limits syntax.Limits) (entry string, stmts []syntax.Stmt, er
 var commands = []string{"example", "examples", "exit", "quit"}
 
 func (r *repl) execute(entry string, stmts []syntax.Stmt) error {
-	ctx, stop := untilSignal(os.Interrupt)
-	defer stop()
 	line, _, _ := strings.Cut(entry, "#")
 	words := strings.Fields(strings.Replace(line, "()", "", 1))
 	// A user's name shadows a command, as it does a built-in.
@@ -136,23 +133,29 @@ func (r *repl) execute(entry string, stmts []syntax.Stmt) error {
 		}
 		return r.out.say(example.Text)
 	case is("run", 3) && words[1] == "example" && stmts == nil:
-		return r.runExample(ctx, words[2])
+		return r.runExample(words[2])
 	}
 	r.exampleOnly = r.exampleOnly && !slices.ContainsFunc(stmts, defines)
-	_, err := r.in.Exec(ctx, replName, entry)
-	return err
+	return r.exec(r.in, replName, entry)
+}
+
+func (r *repl) exec(in *lang.Interpreter, name, text string) error {
+	return r.out.work(func(ctx context.Context) error {
+		_, err := in.Exec(ctx, name, text)
+		return err
+	}, os.Interrupt)
 }
 
 // runExample runs an example by itself, since its players would otherwise join
 // the user's. Its game stays for the user to explore, unless that would lose
 // definitions of their own.
-func (r *repl) runExample(ctx context.Context, name string) error {
+func (r *repl) runExample(name string) error {
 	example, err := findExample(name)
 	if err != nil {
 		return err
 	}
 	in := r.newInterpreter()
-	_, err = in.ExecFile(ctx, example.Path)
+	err = r.exec(in, example.Path, example.Text)
 	if r.exampleOnly || len(r.in.Names()) == 0 {
 		r.in, r.exampleOnly = in, true
 		return err

@@ -177,7 +177,7 @@ func (e *experiment) defaultReport(ctx context.Context, s *session.Session) ([]s
 	exprs := make([]syntax.Expr, len(texts))
 	for k, text := range texts {
 		var err error
-		if exprs[k], err = syntax.ParseExpr(ctx, "report", text, syntax.Limits{Bytes: s.Limits.ScriptBytes, Nesting: s.Limits.Depth}); err != nil {
+		if exprs[k], err = syntax.ParseExpr(ctx, "report", text, s.Limits); err != nil {
 			return nil, err
 		}
 	}

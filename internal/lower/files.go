@@ -123,8 +123,7 @@ func (s *session) importGame(stmt *syntax.Import) {
 		form, err = data.ReadNormalForm(s.ctx, f)
 		return err
 	})
-	limits := syntax.Limits{Bytes: s.opt.Limits.ScriptBytes, Nesting: s.opt.Limits.Depth}
-	stmts, err := syntax.Parse(s.ctx, stmt.Path.Value, normalFormScript(form.Strategies), limits)
+	stmts, err := syntax.Parse(s.ctx, stmt.Path.Value, normalFormScript(form.Strategies), s.opt.Limits)
 	must(stmt, err)
 	s.atomically(func() {
 		for _, k := range s.inOrder(names) {

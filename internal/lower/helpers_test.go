@@ -30,7 +30,7 @@ func newDefs(limits result.Limits) *lower.Defs {
 func parse(tb testing.TB, script string) []syntax.Stmt {
 	tb.Helper()
 	text := strings.ReplaceAll(script, " ; ", "\n")
-	return gametest.Must(syntax.Parse(tb.Context(), "test", text, syntax.Limits{Bytes: 1 << 26, Nesting: 1000}))(tb)
+	return gametest.Must(syntax.Parse(tb.Context(), "test", text, result.Limits{ScriptBytes: 1 << 26}))(tb)
 }
 
 // execute makes a script's definitions, and returns the last value that it

@@ -79,7 +79,7 @@ func TestRepeatedCallsAddNoFormulas(t *testing.T) {
 }
 
 func define(t *testing.T, script string) *session.Session {
-	statements, err := syntax.Parse(t.Context(), "test", script, syntax.Limits{Bytes: 1000, Nesting: 20})
+	statements, err := syntax.Parse(t.Context(), "test", script, result.Limits{})
 	must(t, err)
 	s := session.New(lower.Options{})
 	for _, stmt := range statements {

@@ -36,7 +36,7 @@ func mustSolve(t *testing.T, script string) {
 
 func define(tb testing.TB, script string) *lower.Defs {
 	tb.Helper()
-	statements, err := syntax.Parse(tb.Context(), "test.game", script, syntax.Limits{Bytes: 1 << 20, Nesting: 100})
+	statements, err := syntax.Parse(tb.Context(), "test.game", script, result.Limits{})
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -17,16 +16,9 @@ import (
 // statement, so that more lines could complete it.
 var ErrIncomplete = errors.New("incomplete input")
 
-// Limits bounds what the parser accepts.
-type Limits struct {
-	Bytes   int // size of the text
-	Nesting int // depth of an expression
-	Nodes   int // operands and operators in one expression, rows of plain numbers aside; 0 means any number
-}
-
 // Parse parses a whole script, naming it file in positions. The text is UTF-8,
 // or UTF-16 with a byte-order mark.
-func Parse(ctx context.Context, file, text string, limits Limits) ([]Stmt, error) {
+func Parse(ctx context.Context, file, text string, limits result.Limits) ([]Stmt, error) {
 	return parse(ctx, file, text, limits, func(p *parser) (all []Stmt) {
 		for p.nextLine() {
 			p.previous = p.statement()
@@ -37,7 +29,7 @@ func Parse(ctx context.Context, file, text string, limits Limits) ([]Stmt, error
 }
 
 // ParseExpr parses text that is one expression.
-func ParseExpr(ctx context.Context, file, text string, limits Limits) (Expr, error) {
+func ParseExpr(ctx context.Context, file, text string, limits result.Limits) (Expr, error) {
 	return parse(ctx, file, text, limits, func(p *parser) Expr {
 		p.must(p.scanLine())
 		e := p.expression()
@@ -61,9 +53,10 @@ type parser struct {
 
 type bailout struct{ err *result.Error }
 
-func parse[T any](ctx context.Context, file, text string, limits Limits, rule func(*parser) T) (tree T, err error) {
+func parse[T any](ctx context.Context, file, text string, limits result.Limits, rule func(*parser) T) (tree T, err error) {
+	limits = limits.WithDefaults()
 	// Offsets are int32, and decoding can triple the length.
-	if limit := min(limits.Bytes, math.MaxInt32/3); len(text) > limit {
+	if limit := min(limits.ScriptBytes, math.MaxInt32/3); len(text) > limit {
 		return tree, result.Errorf(result.Position{File: file, Line: 1, Column: 1}, "the script passes the size limit of %d bytes", limit).
 			Hintf(`keep large data in a file: param A = read("A.csv")`).Because(result.ErrLimit)
 	}
@@ -83,7 +76,7 @@ func parse[T any](ctx context.Context, file, text string, limits Limits, rule fu
 			err = b.err
 		}
 	}()
-	return rule(&parser{scanner: scanner{ctx: ctx, src: newSource(file, text), nesting: limits.Nesting}, maxNodes: cmp.Or(limits.Nodes, math.MaxInt)}), nil
+	return rule(&parser{scanner: scanner{ctx: ctx, src: newSource(file, text), nesting: limits.Depth}, maxNodes: limits.Nodes}), nil
 }
 
 func (p *parser) fail(err *result.Error) { panic(bailout{err}) }

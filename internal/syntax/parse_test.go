@@ -13,7 +13,7 @@ import (
 	"github.com/gamesh/gamesh/result"
 )
 
-var testLimits = Limits{Bytes: 16 << 20, Nesting: 1000}
+var testLimits result.Limits
 
 // dump writes a tree without its spans, leaving out what is absent.
 func dump(node any) string {
@@ -199,7 +199,7 @@ func TestNestingLimit(t *testing.T) {
 
 func TestSizeLimit(t *testing.T) {
 	for size, want := range map[int]error{7: nil, 6: result.ErrLimit} {
-		if _, err := Parse(t.Context(), "f", "print 1", Limits{Bytes: size, Nesting: 1}); !errors.Is(err, want) {
+		if _, err := Parse(t.Context(), "f", "print 1", result.Limits{ScriptBytes: size}); !errors.Is(err, want) {
 			t.Errorf("limit %d: got %v", size, err)
 		}
 	}
@@ -207,7 +207,7 @@ func TestSizeLimit(t *testing.T) {
 
 func TestNodeLimit(t *testing.T) {
 	for nodes, want := range map[int]error{5: nil, 4: result.ErrLimit} {
-		if _, err := Parse(t.Context(), "f", "print (a + b) @ [1, 2, 3]", Limits{Bytes: 99, Nesting: 9, Nodes: nodes}); !errors.Is(err, want) {
+		if _, err := Parse(t.Context(), "f", "print (a + b) @ [1, 2, 3]", result.Limits{Nodes: nodes}); !errors.Is(err, want) {
 			t.Errorf("limit %d: got %v", nodes, err)
 		}
 	}
@@ -215,7 +215,7 @@ func TestNodeLimit(t *testing.T) {
 
 func TestLongSumIsFlat(t *testing.T) {
 	text := "x" + strings.Repeat("-x", 100_000)
-	e, err := ParseExpr(t.Context(), "f", text, Limits{Bytes: len(text), Nesting: 1})
+	e, err := ParseExpr(t.Context(), "f", text, result.Limits{Depth: 1})
 	if err != nil || len(e.(*Sum).Terms) != 100_001 {
 		t.Fatal(err)
 	}
