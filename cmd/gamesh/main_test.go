@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/gamesh/gamesh/result"
+	"github.com/gamesh/gamesh/scripts"
 )
 
 // TestMain puts this binary on the PATH as gamesh.
@@ -76,6 +78,29 @@ func TestDescribeProgress(t *testing.T) {
 	got := describeProgress(result.Progress{Unit: "rounds", Done: 25e6, Total: 1e8, Residual: 0.00123}, 1e6)
 	if want := "[===         ] 25%  25M rounds  1M/s  1m15s left  residual 1.2e-03"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestSilentWorkIsShownAndErased(t *testing.T) {
+	screen, err := os.Create(t.TempDir() + "/screen")
+	if err != nil {
+		t.Fatal(err)
+	}
+	bar := progressBar{terminal: screen, idle: time.Now()}
+	bar.draw(bar.idle.Add(time.Second))
+	bar.draw(bar.idle.Add(3 * time.Second))
+	bar.hide(func() { err = screen.Close() })
+	const text = "working for 3s; Ctrl-C stops it"
+	if got, _ := os.ReadFile(screen.Name()); err != nil || string(got) != "\r"+text+"\r"+strings.Repeat(" ", len(text))+"\r" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestExamplesBeginWithASummary(t *testing.T) {
+	for _, example := range scripts.All() {
+		if !strings.HasPrefix(example.Text, "# ") || len(example.Summary) > 80 {
+			t.Errorf("%s should begin with a comment of up to 80 characters, for the list of examples", example.Name)
+		}
 	}
 }
 
