@@ -1,6 +1,10 @@
 package ir
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // Sequential reports whether the tensor is computed by Rows, one row at a time,
 // rather than entry by entry.
@@ -67,9 +71,23 @@ func scatter(op Op, out, body, keys []float64) {
 	for p := range out {
 		out[p] = identity
 	}
+	switch op {
+	case OpAdd:
+		scatterBy(out, body, keys, func(a, b float64) float64 { return a + b })
+	case OpMax, OpUpper: // the built-in ones do not branch
+		scatterBy(out, body, keys, func(a, b float64) float64 { return max(a, b) })
+	case OpMin, OpLower:
+		scatterBy(out, body, keys, func(a, b float64) float64 { return min(a, b) })
+	default:
+		scatterBy(out, body, keys, op.combine)
+	}
+}
+
+// scatterBy is small enough to be inlined, and combine with it.
+func scatterBy(out, body, keys []float64, combine func(a, b float64) float64) {
 	for e, key := range keys {
 		if p, ok := place(key, len(out)); ok {
-			out[p] = op.combine(out[p], body[e])
+			out[p] = combine(out[p], body[e])
 		}
 	}
 }
@@ -83,20 +101,26 @@ func place(key float64, length int) (int, bool) {
 // level returns the τ for which Σ max(v − τ, 0) = 1, by Michelot's iteration:
 // drop the entries below τ, recompute τ from the rest, and repeat.
 func level(v, scratch []float64) float64 {
-	tau := math.Inf(-1)
+	// Neither the largest entry alone nor all together can give more than τ.
+	peak, sum := math.Inf(-1), 0.0
 	for _, a := range v {
-		tau = max(tau, a-1)
+		if sum += a; a > peak {
+			peak = a
+		}
+	}
+	tau := peak - 1
+	if all := (sum - 1) / float64(len(v)); all > tau && all < peak {
+		tau = all
 	}
 	for {
-		kept, sum := 0, 0.0
+		kept := 0
 		for _, a := range v {
-			if a > tau {
-				scratch[kept] = a
+			scratch[kept] = a
+			if a > tau { // compiled without a branch, which would be unpredictable
 				kept++
-				sum += a
 			}
 		}
-		next := (sum - 1) / float64(kept)
+		next := (floats.Sum(scratch[:kept]) - 1) / float64(kept)
 		if !(next > tau) {
 			return tau
 		}

@@ -47,10 +47,26 @@ func (g *Graph) factor(n *Node, over []*Axis) (outer, inner *Node) {
 			a, u := split(n.Args[0])
 			b, v := split(n.Args[1])
 			return g.Div(a, b), g.Div(u, v)
+		case n.Op == OpExp && manyShifts(n.Args[0], over):
+			power, shift := n.Args[0].Args[0], n.Args[0].Args[1]
+			peak, weight := g.shiftedExp(power, over)
+			return g.Apply(OpExp, g.Sub(peak, shift)), weight
 		}
 		return one, n
 	}
 	return split(n)
+}
+
+// manyShifts reports whether n is a softmax's exponent in which only the shift
+// differs between the members of a large family. One shift then serves them all,
+// though it overflows for a member whose own is some 700 lower.
+func manyShifts(n *Node, over []*Axis) bool {
+	const few = 256
+	if n.Op != OpSub {
+		return false
+	}
+	shift := n.Args[1]
+	return shift.Op == OpDetach && !shift.UsesAny(over) && Volume(without(shift.Axes, n.Args[0].Axes...)) > few
 }
 
 // distributeSum turns Σ_j (f + h) into Σ_j f + Σ_j h, if that uncouples j from
