@@ -19,12 +19,13 @@ type domain struct {
 
 // comprehension lowers f(binders, body).
 func (c *compiler) comprehension(e *syntax.Comprehension) value {
-	_, b := c.callee(e.Func)
-	switch {
-	case b != nil && b.reduce != nil:
-		return c.reduction(e, b.reduce)
-	case b != nil && b.Name == "vec":
-		return c.tabulate(e, e.Binders, c.list, func() value { return c.expr(e.Body) })
+	if c.function(e.Func.Name) == nil {
+		switch b := c.callee(e.Func, 1); {
+		case b.reduce != nil:
+			return c.reduction(e, b.reduce)
+		case b.Name == "vec":
+			return c.tabulate(e, e.Binders, c.list, func() value { return c.expr(e.Body) })
+		}
 	}
 	panic(errorAt(e, "%s takes no binder", e.Func.Name).
 		Hintf("build its argument with vec: %s(vec(%s, ...))", e.Func.Name, quote(e.Binders[0])))

@@ -114,7 +114,7 @@ func (c *compiler) unknown(name *syntax.Name, called bool) *result.Error {
 		return err.Hintf("did you mean %s?", product)
 	}
 	if len(name.Name) == 1 && strings.Contains("ijk", name.Name) {
-		err.Hintf("an index is named where it is bound: loss q[%[1]s] = ..., or sum(%[1]s in 1..n, ...)", name.Name)
+		err = err.Hintf("an index is named where it is bound: loss q[%[1]s] = ..., or sum(%[1]s in 1..n, ...)", name.Name)
 	}
 	return suggesting(err, name.Name, append(own, builtIn...))
 }
@@ -127,11 +127,12 @@ func (c *compiler) juxtaposed(name string) string {
 	for k := range name[:min(len(name), longest)] {
 		head, tail := name[:k], strings.TrimPrefix(name[k:], "_")
 		index := c.frame.find(tail)
+		letters := utf8.RuneCountInString(head) == 1 || name[k] == '_' // a longer word is more likely misspelt
 		switch {
-		case !known(head) || tail == "":
+		case !letters || !known(head) || tail == "":
 		case index != nil && index.axis != nil, strings.Trim(tail, "0123456789") == "":
 			return head + "[" + tail + "]"
-		case known(tail):
+		case known(tail) && utf8.RuneCountInString(tail) == 1:
 			return head + "*" + tail
 		}
 	}

@@ -32,6 +32,8 @@ func checkErrors(t *testing.T, prefix string, cases [][3]string) {
 func TestExpressionErrors(t *testing.T) {
 	checkErrors(t, arrays, [][3]string{
 		{"param price = 1 ; prise", "prise", "did you mean price?"},
+		{"param price = 1 ; param s = 1 ; prices", "prices", "did you mean price?"},
+		{"pi(2)", "pi", "not a function"},
 		{"sqr(2)", "sqr", "did you mean sqrt?"},
 		{"ln(2)", "ln", "log(x)"},
 		{"nv", "nv", "n*v"},

@@ -366,15 +366,15 @@ func (g *generator) mixed(depth, n int) vector {
 		}
 		return total
 	}
-	switch {
-	case choice == 0:
+	switch choice {
+	case 0:
 		return vector{"cumsum(" + v.text + ")", func(p point, k int) float64 { return sum(k, func(j int) float64 { return v.at(p, j) }) }}
-	case choice == 1:
+	case 1:
 		return vector{"softmax(" + v.text + ")", func(p point, k int) float64 {
 			own := v.at(p, k)
 			return 1 / sum(n, func(j int) float64 { return math.Exp(v.at(p, j) - own) })
 		}}
-	case choice == 2:
+	case 2:
 		a := g.data(0, n, m)
 		return vector{"(" + a + " @ " + v.text + ")", func(p point, k int) float64 {
 			return sum(m, func(j int) float64 { return p.arrays[a][(k-1)*m+j-1] * v.at(p, j) })

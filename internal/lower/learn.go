@@ -256,8 +256,8 @@ func (c *compiler) stepOption(option syntax.Assignment, p *game.Player, allowed 
 	return node
 }
 
-// geometryOption lowers norm or geometry, and reports whether the option is one of those.
-func (c *compiler) geometryOption(option syntax.Assignment, options *learners.Options) bool {
+// geometryOption lowers norm or geometry, and passes over any other option.
+func (c *compiler) geometryOption(option syntax.Assignment, options *learners.Options) {
 	switch option.Name.Name {
 	case "norm":
 		switch p := c.known(option.Value, "norm"); {
@@ -276,8 +276,5 @@ func (c *compiler) geometryOption(option syntax.Assignment, options *learners.Op
 		if !ok {
 			panic(errorAt(option.Value, `geometry is "euclid" or "entropy", in quotes, not %s`, quote(option.Value)))
 		}
-	default:
-		return false
 	}
-	return true
 }

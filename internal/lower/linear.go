@@ -51,7 +51,7 @@ func (c *compiler) vector(e *syntax.Call, k int) value {
 	if len(v.shape) > 1 || len(v.shape) == 0 && (c.frame.block == nil || e.Func.Name != "dot") {
 		err := errorAt(e.Args[k], "%s takes a vector, but %s is %s", e.Func.Name, quote(e.Args[k]), describe(v.shape))
 		if e.Func.Name == "dot" {
-			err.Hintf("a matrix product is written A @ y, and a product of numbers a*b")
+			err = err.Hintf("a matrix product is written A @ y, and a product of numbers a*b")
 		}
 		panic(err)
 	}
@@ -69,7 +69,7 @@ func (c *compiler) product(at syntax.Node, a, b value) value {
 	case a.shape[last] != b.shape[0]:
 		err := errorAt(at, "cannot multiply %s by %s: the inner lengths %d and %d differ", describe(a.shape), describe(b.shape), a.shape[last], b.shape[0])
 		if last == 1 && a.shape[0] == b.shape[0] || len(b.shape) == 2 && a.shape[last] == b.shape[1] {
-			err.Hintf("it would fit with transpose(...) of the matrix")
+			err = err.Hintf("it would fit with transpose(...) of the matrix")
 		}
 		panic(err)
 	}

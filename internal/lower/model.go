@@ -177,13 +177,13 @@ func (c *compiler) refuseStrays() {
 
 func (c *compiler) strayError(k key, name *syntax.Name) *result.Error {
 	p := c.defs[key{names, k.name}]
-	switch kind := p.kind(k.name); {
-	case kind == "constraint":
+	switch p.kind(k.name) {
+	case "constraint":
 		return errorAt(name, "%s is a constraint, not a player", k.name)
-	case kind == "variable":
+	case "variable":
 		owner := c.owner(name)
 		return errorAt(name, "%s is a variable, and a loss belongs to its player", k.name).Hintf("write loss %s = ...", member(owner))
-	case kind == "player":
+	case "player":
 		return errorAt(name, "%s is a player, not one of its variables", k.name).
 			Hintf("name a variable, such as %s", statement[syntax.Player](p).Variables[0].Name.Name)
 	}

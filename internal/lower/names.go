@@ -28,7 +28,10 @@ func (c *compiler) name(e *syntax.Name) value {
 	case let != nil:
 		panic(errorAt(e, "%s is a function", e.Name).Hintf("call it: %s(%s)", e.Name, parameters(let)))
 	}
-	b := c.builtin(e, false)
+	b := c.builtin(e.Name)
+	if b == nil {
+		panic(c.unknown(e, false))
+	}
 	if b.least > 0 {
 		panic(errorAt(e, "%s is a function", e.Name).Hintf("call it: %s", b.Usage))
 	}
@@ -58,47 +61,49 @@ func (c *compiler) formula(k key, at syntax.Node, lower func() value) value {
 	return c.use(n)
 }
 
-// builtin returns the host's or the language's meaning of a name.
-func (c *compiler) builtin(name *syntax.Name, called bool) *builtin {
-	if def := c.lookup(key{hostFuncs, name.Name}); def != nil {
+// builtin returns the host's or the language's meaning of a name, or nil.
+func (c *compiler) builtin(name string) *builtin {
+	if def := c.lookup(key{hostFuncs, name}); def != nil {
 		return def.host
 	}
-	if b := c.builtins[name.Name]; b != nil {
-		return b
-	}
-	panic(c.unknown(name, called))
+	return c.builtins[name]
 }
 
-// callee returns the user's function of that name, or else the built-in one. A
-// user's name for a value does not hide a built-in function, since a call cannot
-// mean the value: with param gap = 1, gap(x) is still the statistic.
-func (c *compiler) callee(name *syntax.Name) (*definition, *builtin) {
-	def := c.defs[key{names, name.Name}]
-	c.uses[key{names, name.Name}] = def
-	if let := statement[syntax.Let](def); let != nil && len(let.Params) > 0 {
-		return def, nil
+// function returns the user's function of that name, or nil.
+func (c *compiler) function(name string) *definition {
+	def := c.defs[key{names, name}]
+	c.uses[key{names, name}] = def
+	if def.kind(name) != "function" {
+		return nil
 	}
-	b := c.builtins[name.Name]
-	if host := c.lookup(key{hostFuncs, name.Name}); host != nil {
-		return nil, host.host
-	}
-	if b == nil && (def != nil || c.frame.find(name.Name) != nil) || b != nil && b.most == 0 {
+	return def
+}
+
+// callee returns the built-in function that a call names. A user's name for a
+// value does not hide it, since a call cannot mean the value: with param gap = 1,
+// gap(x) is still the statistic.
+func (c *compiler) callee(name *syntax.Name, arguments int) *builtin {
+	b := c.builtin(name.Name)
+	switch {
+	case b != nil && (b.most > 0 || arguments == 0):
+		return b
+	case b != nil || c.Defines(name.Name) || c.frame.find(name.Name) != nil:
 		panic(errorAt(name, "%s is not a function", name.Name).
 			Hintf("an entry is written %[1]s[...], and a product %[1]s*(...)", name.Name))
 	}
-	return nil, c.builtin(name, true)
+	panic(c.unknown(name, true))
 }
 
 func (c *compiler) call(e *syntax.Call) value {
+	if def := c.function(e.Func.Name); def != nil {
+		return c.inline(e, def)
+	}
 	if c.frame.block != nil {
 		if v, ok := c.primitive(e); ok {
 			return v
 		}
 	}
-	def, b := c.callee(e.Func)
-	if def != nil {
-		return c.inline(e, def)
-	}
+	b := c.callee(e.Func, len(e.Args))
 	if n := len(e.Args); n < b.least || n > b.most {
 		panic(errorAt(e, "%s cannot take %s", b.Name, count(n, "argument", "arguments")).Hintf("write %s", b.Usage))
 	}

@@ -70,9 +70,9 @@ func (d *Defs) cycle(at syntax.Node, path []key) *result.Error {
 	switch {
 	case path[0].space != names || d.defs[path[0]].acts():
 	case d.kindOf(path[0].name) == "function":
-		err.Hintf("a function cannot call itself; sum, prod and cumsum cover most recurrences")
+		err = err.Hintf("a function cannot call itself; sum, prod and cumsum cover most recurrences")
 	case len(path) == 2:
-		err.Hintf("a definition is a formula, not an assignment; keep %s = ... stores a value computed from the old one", labels[0])
+		err = err.Hintf("a definition is a formula, not an assignment; keep %s = ... stores a value computed from the old one", labels[0])
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/gamesh/gamesh/internal/gametest"
 	"github.com/gamesh/gamesh/internal/lower"
 	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -206,6 +207,15 @@ func TestRandomData(t *testing.T) {
 	}
 	if q := run(t, d, "player q[i in 1..2] in [0, 1] ; start q = uniform(0, 1) ; q").Data; q[0] == q[1] {
 		t.Errorf("the members share one draw: %v", q)
+	}
+}
+
+func TestHostFunction(t *testing.T) {
+	d := load(t, arrays)
+	d.Register(&ir.Func{Name: "hypot", Eval: func(x []float64) float64 { return math.Hypot(x[0], x[1]) }}, 2)
+	gametest.Near(t, "hypot", run(t, d, "reset ; hypot([0, 3], 4)").Data, []float64{4, 5}, 0)
+	if _, err := execute(t, d, "hypot(1)"); err == nil {
+		t.Error("a call with too few arguments was accepted")
 	}
 }
 
