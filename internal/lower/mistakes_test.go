@@ -71,7 +71,7 @@ func FuzzMistakes(f *testing.F) {
 				"player y[i in 1..2]: u by %s in budget(total = i)\nu", "learn q[%s] with og\nrun 1", "learn q with og(eta = %s)\nrun 2",
 				"learner m {\nstate v = x1, q = 1\nplay v\nnext v = %s\n}\nlearn all with m\nrun 2",
 			), anything(g, functions, g.IntN(4)))
-			if _, err := syntax.Parse(t.Context(), "", script, syntax.Limits{Bytes: 1 << 20, Nesting: 100}); err != nil {
+			if _, err := syntax.Parse(t.Context(), "", script, result.Limits{}); err != nil {
 				continue
 			}
 			t.Log(script)
