@@ -116,44 +116,66 @@ func corner(u, weight float64) (height, slope float64) {
 // a common price. Their sum is convex and falling in the price, so Newton's
 // method reaches the total from one side after its first step.
 func (d *domain) projectSum(p projection, b block, z []float64, m *metric, softness float64) {
-	const maxSteps = 200
+	const maxSteps = 100
 	first := b.entries[0]
-	total, least, slackWeight := d.hi[first], math.Inf(-1), 0.0
-	if b.kind == game.Budget {
-		slackWeight = m.barrier(first, softness) / m.step[first]
-		least = slackWeight / total
-	}
+	total, least := d.hi[first], math.Inf(-1) // at the least price one entry takes all
 	for _, k := range b.entries {
 		if alone := z[k] - total; alone > least*m.step[k] {
 			least = alone / m.step[k]
 		}
 	}
-	var sum, rate float64
+	var sum, rate, slack float64
 	for step, price := 0, max(least, 0); step < maxSteps; step++ {
-		sum, rate = 0, 0
-		if slackWeight > 0 {
-			sum, rate = slackWeight/price, slackWeight/(price*price)
+		sum, rate = ramps(p, b, z, m, softness, price)
+		next := price + (sum-total)/rate
+		if b.kind == game.Budget {
+			next, slack = budgetPrice(sum+rate*price-total, rate, m.barrier(first, softness)/m.step[first])
 		}
-		for _, k := range b.entries {
-			p.x[k], p.slope[k] = softClip(z[k]-price*m.step[k], 0, math.Inf(1), m.barrier(k, softness))
-			sum, rate = sum+p.x[k], rate+p.slope[k]*m.step[k]
-		}
-		if b.kind == game.Budget && price == 0 && sum <= total {
-			sum, rate = total, math.Inf(1) // the budget does not bind
-			break
-		}
-		next := max(least, price+(sum-total)/rate)
-		if !(next > price || step == 0) || math.Abs(sum-total) <= 8*epsilon*total {
+		if next = max(next, least); !(next > price || step == 0) || math.Abs(next-price)*rate <= 8*epsilon*total {
+			if slack > 0 {
+				rate += slack / next
+			}
 			break
 		}
 		price = next
 	}
+	share := 1 / rate
 	for _, k := range b.entries {
-		if sum != total {
-			p.x[k] = p.x[k] / sum * total
+		if slack == 0 && p.x[k] > 0 {
+			p.x[k] = p.x[k] / sum * total // so that a pure strategy is exact
 		}
-		p.left[k], p.right[k] = p.slope[k]*m.step[k]/rate, p.slope[k]
+		p.left[k], p.right[k] = p.slope[k]*m.step[k]*share, p.slope[k]
 	}
+}
+
+// ramps sets the block's entries at that price. It returns their sum, and how
+// fast that falls as the price rises.
+func ramps(p projection, b block, z []float64, m *metric, softness, price float64) (sum, rate float64) {
+	for _, k := range b.entries {
+		x, slope := z[k]-price*m.step[k], 1.0
+		if softness > 0 {
+			x, slope = softClip(x, 0, math.Inf(1), m.barrier(k, softness))
+		} else if x < 0 {
+			x, slope = 0, 0
+		}
+		p.x[k], p.slope[k] = x, slope
+		sum, rate = sum+x, rate+slope*m.step[k]
+	}
+	return sum, rate
+}
+
+// budgetPrice returns the price and the slack, neither negative, whose product is
+// the weight and for which slack = rate·price − excess.
+func budgetPrice(excess, rate, weight float64) (price, slack float64) {
+	root := math.Sqrt(excess*excess + 4*rate*weight)
+	if excess > 0 {
+		price = (root + excess) / (2 * rate)
+		return price, weight / price
+	}
+	if slack = (root - excess) / 2; slack == 0 {
+		return 0, 0
+	}
+	return weight / slack, slack
 }
 
 // projectBall clips the distance from the centre. The metric is the same

@@ -25,18 +25,23 @@ func newExtragradient(w *worker) method {
 	return e.run
 }
 
-// run iterates from the start, and tries Newton's method each time the work has doubled.
+// run iterates from the start, and tries Newton's method from time to time.
 func (e *extragradient) run(start []float64) []float64 {
 	copy(e.now.x, start)
 	e.eta = 1
+	near := math.Inf(1)
+	if e.search.size() != small {
+		near = 3e-4 // further off, too many bounds are still in doubt
+	}
 	began, polished := e.spent, 0.0
 	for steps := 0; e.field.at(e.v, e.now.x); {
 		e.fit(e.metric, e.now.x, e.v)
-		taken, ok := e.epoch(max(steps/2, 32))
+		taken, left := e.epoch(max(steps/2, 32))
 		steps += taken
+		stuck := !(left > 1e-14)
 		trace("eg steps %d eta %.3g spent %.3g", steps, e.eta, e.spent)
-		if work := e.spent - began; work > 2*polished || !ok {
-			if e.polish(e.now.x, work/2) || !ok {
+		if work := e.spent - began; stuck || left < near && work > 1.5*polished {
+			if e.polish(e.now.x, work) || stuck {
 				break
 			}
 			polished = e.spent - began
@@ -46,8 +51,9 @@ func (e *extragradient) run(start []float64) []float64 {
 }
 
 // epoch takes at most that many steps, until the residual of the last point or
-// of the average has fallen well, and moves to the better of them.
-func (e *extragradient) epoch(most int) (steps int, ok bool) {
+// of the average has fallen well, and moves to the better of them. It returns
+// that residual, or 0 if no step is possible.
+func (e *extragradient) epoch(most int) (steps int, residual float64) {
 	const interval, fall = 32, 0.2
 	first, mass := e.residual(e.now.x, e.v), 0.0
 	clear(e.sum)
@@ -55,7 +61,7 @@ func (e *extragradient) epoch(most int) (steps int, ok bool) {
 		for range interval {
 			eta, ok := e.step()
 			if !ok {
-				return steps, false
+				return steps, 0
 			}
 			floats.AddScaled(e.sum, eta, e.ahead.x)
 			steps, mass = steps+1, mass+eta
@@ -70,7 +76,7 @@ func (e *extragradient) epoch(most int) (steps int, ok bool) {
 			if mean < last {
 				copy(e.now.x, e.average)
 			}
-			return steps, min(last, mean) > 1e-14
+			return steps, min(last, mean)
 		}
 	}
 }

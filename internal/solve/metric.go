@@ -49,14 +49,14 @@ type surveyor struct {
 	*domain
 	field                      *field
 	price                      []bool
-	inside                     projection
+	inside                     []float64
 	slope, reach, size, dx, dv []float64
 }
 
 func newSurveyor(d *domain, f *field) *surveyor {
 	n := len(d.lo)
-	s := &surveyor{domain: d, field: f, price: make([]bool, n), inside: newProjection(n)}
-	allocate(n, &s.slope, &s.reach, &s.size, &s.dx, &s.dv)
+	s := &surveyor{domain: d, field: f, price: make([]bool, n)}
+	allocate(n, &s.inside, &s.slope, &s.reach, &s.size, &s.dx, &s.dv)
 	for _, r := range f.regions {
 		for j := range r.Var.Size() {
 			s.price[r.Offset+j] = r.Player.Role == game.Multiplier
@@ -69,6 +69,7 @@ func newSurveyor(d *domain, f *field) *surveyor {
 // field there. An entry's step is the inverse of its own curvature if that
 // matters, and else of how strongly the other entries act on it.
 func (s *surveyor) fit(m *metric, x, v []float64) {
+	const hair = 0x1p-45
 	s.fitLengths(m, x)
 	copy(s.dv, v)
 	s.centre(s.dv, x)
@@ -76,9 +77,16 @@ func (s *surveyor) fit(m *metric, x, v []float64) {
 		m.offset[k] = v[k] - s.dv[k]
 	}
 	// On a bound the Jacobian may be infinite where the field is not, as for q^1.5.
-	s.project(s.inside, x, m, 0x1p-90)
-	s.field.linearise(s.inside.x)
-	s.field.run(s.field.diagonal, s.inside.x, s.slope)
+	for k, at := range x {
+		switch s.inside[k] = at; at {
+		case s.lo[k]:
+			s.inside[k] += hair * m.length[k]
+		case s.hi[k]:
+			s.inside[k] -= hair * m.length[k]
+		}
+	}
+	s.field.linearise(s.inside)
+	s.field.run(s.field.diagonal, s.inside, s.slope)
 
 	hasPrices := false
 	for k := range x {

@@ -49,7 +49,7 @@ var methods = []struct {
 type candidate struct {
 	x          []float64
 	norm       float64
-	kinked bool // it may lie at a kink, and the norm is that of the rounded game
+	kinked     bool // it may lie at a kink, and the norm is that of the rounded game
 	unpolished bool // Newton's method was cut short, and may get closer
 }
 

@@ -88,7 +88,7 @@ func (w *worker) finish(x []float64, bold bool, allowance float64) bool {
 func (w *worker) offer(c candidate) bool {
 	// What the judge's tests cost, in evaluations.
 	const firstOrderEffort, replyEffort = 20, 2000
-const exact, refineWork = 1e-13, 1e7
+	const exact, refineWork = 1e-13, 1e7
 	s := w.search
 	if w.stopped() || s.yardstick == nil {
 		return false
