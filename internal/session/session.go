@@ -23,7 +23,7 @@ type Session struct {
 	Defs     *lower.Defs
 	Settings Settings
 	Limits   result.Limits
-	// Progress, if not nil, is called now and then during a run.
+	// Progress, if not nil, is called now and then during a run or a solve.
 	Progress func(result.Progress)
 
 	model    *lower.Model   // the game as it was last needed

@@ -49,7 +49,7 @@ func (s *Session) solve(ctx context.Context, start []float64) (*solution, error)
 	if err != nil {
 		return nil, err
 	}
-	x, r, err := solve.Solve(ctx, instance, solve.Options{Tol: s.Settings.Tol, Start: start})
+	x, r, err := solve.Solve(ctx, instance, solve.Options{Tol: s.Settings.Tol, Start: start, Progress: s.Progress})
 	if err != nil {
 		return nil, err
 	}

@@ -85,7 +85,7 @@ func (e *extragradient) epoch(most int) (steps int, residual float64) {
 // enough along it, and returns its size.
 func (e *extragradient) step() (eta float64, ok bool) {
 	const shortest, longest = 1e-12, 1e6
-	for ; e.eta > shortest && !e.stopped(); e.eta /= 2 {
+	for ; e.eta > shortest; e.eta /= 2 {
 		e.descend(e.ahead, e.now.x, e.v, e.eta)
 		if !e.field.at(e.vAhead, e.ahead.x) {
 			continue

@@ -38,7 +38,7 @@ func factoriseDense(m *meter, n int, column columns) factors {
 	for k := range n {
 		column(f.lu.Data[k*n:][:n], k)
 	}
-	if m.charge(denseFactorWork(n)); m.stopped() || !finite(f.lu.Data) || !lapack64.Getrf(f.lu, f.pivots) {
+	if m.charge(denseFactorWork(n)); !finite(f.lu.Data) || !lapack64.Getrf(f.lu, f.pivots) {
 		return nil
 	}
 	return f
@@ -80,7 +80,7 @@ func factoriseSparse(m *meter, n int, column columns) factors {
 				matrix[k] = append(matrix[k], nonzero{row, value})
 			}
 		}
-		if size += len(matrix[k]); size > mostNonzeros || m.stopped() {
+		if size += len(matrix[k]); size > mostNonzeros {
 			return nil
 		}
 	}
@@ -94,9 +94,7 @@ func factoriseSparse(m *meter, n int, column columns) factors {
 		for _, e := range matrix[k] {
 			work[e.row] = e.value
 		}
-		if m.charge(float64(n + f.eliminate(place, work))); m.stopped() {
-			return nil
-		}
+		m.charge(float64(n + f.eliminate(place, work)))
 	}
 	return f
 }
@@ -185,7 +183,7 @@ func minimumDegree(m *meter, matrix [][]nonzero) []int {
 			}
 		}
 		m.charge(float64(n + degree[next]*words))
-		if size += 2 * degree[next]; size > mostNonzeros || m.stopped() {
+		if size += 2 * degree[next]; size > mostNonzeros {
 			return nil
 		}
 		order[place], degree[next] = next, n+1

@@ -105,7 +105,6 @@ func ownSlope(s game.Space, entry *ir.Node) *ir.Node {
 }
 
 // field evaluates programs for one instance, and charges the work to a meter.
-// Once the meter has stopped, what it computes means nothing.
 type field struct {
 	*meter
 	programs                 *programs
@@ -151,7 +150,7 @@ func (f *field) at(v, x []float64) bool {
 	const farthest = 1e100 // so that squares of lengths do not overflow
 	f.run(f.value, x, f.values)
 	copy(v, f.values)
-	return !f.stopped() && finite(f.values) && floats.Dot(x, x) < farthest*farthest
+	return finite(f.values) && floats.Dot(x, x) < farthest*farthest
 }
 
 // linearise makes times use the Jacobian at x, which must not change meanwhile.
@@ -165,10 +164,8 @@ func (f *field) times(dv, dx []float64) {
 }
 
 func (f *field) run(e *game.Evaluator, x, out []float64) {
-	if !f.stopped() {
-		f.fail(e.Eval(f.ctx, x, out))
-		f.charge(evaluationWork(len(f.regions), e.Function))
-	}
+	f.check(e.Eval(f.ctx, x, out))
+	f.charge(evaluationWork(len(f.regions), e.Function))
 }
 
 func finite(v []float64) bool {

@@ -58,10 +58,12 @@ func (r rounder) kink(n *ir.Node, rewrite func(*ir.Node) *ir.Node) *ir.Node {
 	case ir.OpMin, ir.OpMax:
 		a, b := rewrite(n.Args[0]), rewrite(n.Args[1])
 		width := r.signed(n.Op, r.width(r.swing(r.Sub(n.Args[0], n.Args[1]))))
-		// The soft maximum, written so that a distant or infinite bound costs no digits.
+		// A hyperbola, written so that a distant or infinite bound costs no digits.
 		lead := r.Div(r.Sub(a, b), width)
 		ahead := r.Apply(ir.OpDetach, r.Less(r.Const(0), lead))
-		rise := r.Apply(ir.OpSoftplus, r.Select(ahead, r.Neg(lead), lead))
+		apart := r.Select(ahead, lead, r.Neg(lead))
+		bounded := r.Apply(ir.OpDetach, r.Less(apart, r.Const(1e100)))
+		rise := r.Where(bounded, r.Div(r.Const(0.5), r.Add(apart, r.Apply(ir.OpSqrt, r.Add(r.Square(lead), r.Const(1))))))
 		return r.Add(r.Select(ahead, a, b), r.Mul(width, rise))
 	case ir.OpLoad:
 		if t := n.Tensor; t.Op == ir.OpMin || t.Op == ir.OpMax {

@@ -58,7 +58,7 @@ func (l *linear) solve(b []float64, tolerance, deadline float64) bool {
 		l.avoidable += max(l.spent-before-routine, 0)
 		if reached || math.IsInf(work, 1) {
 			copy(b, x)
-			return !l.stopped() && finite(b)
+			return finite(b)
 		}
 		l.factorise(kept)
 	}
@@ -67,7 +67,7 @@ func (l *linear) solve(b []float64, tolerance, deadline float64) bool {
 	}
 	x, _ := l.gmres(b, tolerance, most, math.Inf(1))
 	copy(b, x)
-	return !l.stopped() && finite(b)
+	return finite(b)
 }
 
 // plan returns the unknowns that a factorisation would keep, and its likely work.
@@ -141,7 +141,7 @@ func (l *linear) gmres(b []float64, tolerance float64, most int, deadline float6
 	rotated := []float64{size} // b in the rotated basis; the last entry is the residual
 	var cosines, sines []float64
 	j := 0
-	for ; j < most && math.Abs(rotated[j]) > tolerance*size && l.spent < deadline && !l.stopped(); j++ {
+	for ; j < most && math.Abs(rotated[j]) > tolerance*size && l.spent < deadline; j++ {
 		column := l.extend(j)
 		for i := range j {
 			column[i], column[i+1] = cosines[i]*column[i]+sines[i]*column[i+1], cosines[i]*column[i+1]-sines[i]*column[i]

@@ -36,9 +36,9 @@ type path struct {
 func newPath(w *worker) method {
 	n := len(w.lo)
 	p := &path{worker: w, field: w.field, metric: newMetric(n), at: newProjection(n)}
-	rounded, err := roundedPrograms(w.ctx, w.instance.Game)
-	if w.fail(err); err == nil && rounded != w.field.programs {
-		p.field = newField(w.meter, w.instance, rounded)
+	rounded, err := roundedPrograms(w.ctx, w.search.instance.Game)
+	if w.check(err); rounded != w.field.programs {
+		p.field = newField(w.meter, w.search.instance, rounded)
 	}
 	p.linear = linear{meter: w.meter, times: p.times}
 	allocate(n+1, &p.point, &p.trial, &p.unit, &p.tangent, &p.next, &p.move)
@@ -55,16 +55,14 @@ func (p *path) follow(anchor []float64) []float64 {
 		return nil
 	}
 	first, polishAt, polished := p.point[n], 0.1, began
-	for stride, steps := 0.5, 0; stride > shortest && steps < 1000+100*n && !p.stopped(); steps++ {
+	for stride, steps := 0.5, 0; stride > shortest && steps < 1000+100*n; steps++ {
 		corrections, ok := p.step(stride)
 		trace("path σ %.3g stride %.3g corr %d ok %v tσ %.3g spent %.3g", p.point[n], stride, corrections, ok, p.tangent[n], p.spent)
 		if !ok {
 			stride /= 2
 			continue
 		}
-		if corrections <= 2 {
-			stride = min(2*stride, longest)
-		}
+		stride = min(stride*min(4/float64(max(corrections, 1)), 2), longest)
 		weight := p.point[n]
 		if weight < leastWeight || weight > 10*first {
 			break

@@ -20,6 +20,9 @@ type yardstick struct {
 func (w *worker) ranAway(c candidate) int {
 	const far, noticeable = 1e4, 1e-3
 	x, from := c.x, w.search.yardstick
+	if from == nil {
+		return -1
+	}
 	var v []float64
 	for k := range x {
 		moved := (x[k] - from.x[k]) / from.length[k]

@@ -3,8 +3,6 @@ package solve
 import (
 	"cmp"
 	"context"
-	"errors"
-	"iter"
 	"slices"
 
 	"github.com/gamesh/gamesh/game"
@@ -13,11 +11,10 @@ import (
 
 // The effort of a search, in evaluations of the field or their worth in other work.
 const (
-	firstTurn   = 400  // what Newton's method has before any other starts
-	turn        = 100  // each later turn
-	mostEffort  = 2e6  // in all, for a small game
-	leastEffort = 3000 // however large the game
-	mostWork    = 3e10 // the bound for games in between
+	turn        = 100    // for one method at a time
+	mostEffort  = 2e6    // in all, for a small game
+	leastEffort = 3000   // however large the game
+	mostWork    = 1.5e10 // the bound for games in between
 )
 
 // method searches from a start, and offers what it finds to its worker. It may
@@ -45,6 +42,9 @@ var methods = []struct {
 	{newExtragradient, [sizes]float64{0.5, 0.3, 1}},
 }
 
+// firstTurn is the effort that Newton's method has before any other starts.
+var firstTurn = [sizes]float64{400, 400, turn}
+
 // candidate is a point with the norm of its residual, in its own metric.
 type candidate struct {
 	x          []float64
@@ -66,56 +66,64 @@ type search struct {
 	evaluation    float64 // the work of evaluating the field once
 	spent, budget float64
 
-	best       candidate
-	found      *analysis.Point // best, if it is an equilibrium
-	stationary bool            // best meets the gradient conditions
-	yardstick  *yardstick
-	runaway    int // an entry that a method followed towards infinity, or −1
+	best      candidate
+	point     *analysis.Point // best, once it meets the gradient conditions
+	found     bool            // best is an equilibrium
+	gap       float64         // at best, while it is only stationary
+	yardstick *yardstick
+	runaway   int // an entry that a method followed towards infinity, or −1
 }
 
-// runner is a method that can be paused. It is a coroutine, so that a method is
-// written as one loop, and nothing runs in parallel.
+// runner is a method under way.
 type runner struct {
-	meter
-	share  float64
-	resume func() (_ struct{}, paused bool)
+	*meter
+	share float64
 }
 
-// run returns when the search has succeeded or spent its effort.
-func (s *search) run(ctx context.Context) error {
+// run returns when the search has succeeded or spent its effort. It calls report
+// after each turn.
+func (s *search) run(ctx context.Context, report func()) error {
 	s.evaluation = evaluationWork(len(s.instance.Regions), s.programs.value)
 	s.budget = max(leastEffort*s.evaluation, min(mostEffort*s.evaluation, mostWork))
-	var runners []*runner
-	for k, m := range methods {
+	size := s.size()
+	var runners []runner
+	for k, method := range methods {
 		if only != "" && only != string(rune(48+k)) {
 			continue
 		} // trace(
-		r := &runner{meter: meter{ctx: ctx}, share: m.shares[s.size()]}
-		resume, stop := iter.Pull(func(yield func(struct{}) bool) {
-			r.pause = func() bool { return yield(struct{}{}) }
-			w := s.newWorker(&r.meter, uint64(k))
-			w.work(m.build(w))
+		m := newMeter(ctx, func(m *meter) {
+			w := s.newWorker(m, uint64(k))
+			w.work(method.build(w))
 		})
-		defer stop()
-		r.resume, runners = resume, append(runners, r)
+		defer m.stop()
+		runners = append(runners, runner{m, method.shares[size]})
 	}
-	length := float64(firstTurn)
-	if s.size() == largeDense {
-		length = turn
-	}
-	for ; len(runners) > 0 && s.spent < s.budget; length = turn {
-		r := slices.MinFunc(runners, func(a, b *runner) int { return cmp.Compare(a.spent/a.share, b.spent/b.share) })
+	for effort := firstTurn[size]; len(runners) > 0 && s.spent < s.budget; effort = turn {
+		r := slices.MinFunc(runners, func(a, b runner) int { return cmp.Compare(a.spent/a.share, b.spent/b.share) })
 		before := r.spent
-		r.turnEnd = before + length*s.evaluation
-		if _, paused := r.resume(); !paused {
-			runners = slices.DeleteFunc(runners, func(other *runner) bool { return other == r })
+		more, err := r.turn(effort * s.evaluation)
+		if err != nil {
+			return err
 		}
-		if r.err != nil && !errors.Is(r.err, errSearchOver) {
-			return r.err
+		if !more {
+			runners = slices.DeleteFunc(runners, func(other runner) bool { return other == r })
 		}
 		s.spent += r.spent - before
+		report()
 	}
 	return nil
+}
+
+// accept takes a point that the verdict calls an equilibrium. Unless it is as
+// close as rounding allows, the search goes on a little for a closer one.
+func (s *search) accept(c candidate, point *analysis.Point) {
+	const exact, moreWork = 1e-13, 1e7
+	if !s.found || c.norm < s.best.norm {
+		s.best, s.point, s.found = c, point, true
+	}
+	if s.budget = min(s.budget, 3*s.spent+moreWork); c.norm <= exact {
+		s.budget = 0
+	}
 }
 
 // size takes a large Jacobian to have structure unless the data could fill it.

@@ -1,10 +1,10 @@
 // Package solve finds an equilibrium of a game by central methods.
 //
 // It treats the game as a variational inequality: find x in the joint action set
-// at which the field V of all players' gradients points nowhere better. Three
-// methods take turns: a semismooth Newton method, a homotopy that it finishes,
-// and restarted extragradient steps that it finishes too. Package analysis
-// judges what they find, by the same test as a run.
+// at which the field V of all players' gradients points nowhere better. Four
+// methods take turns: a semismooth Newton method, and three that lead it close
+// enough: an interior-point method, a homotopy and restarted extragradient
+// steps. Package analysis judges what they find, by the same test as a run.
 package solve
 
 import (
@@ -23,6 +23,8 @@ import (
 type Options struct {
 	Tol   float64   // the verdict's tolerance
 	Start []float64 // a joint action to search from; nil means the game's start
+	// Progress, if not nil, is called about ten times a second with the effort spent.
+	Progress func(result.Progress)
 }
 
 // Solve searches for an equilibrium. It returns the joint action it ends at, and
@@ -38,7 +40,7 @@ func Solve(ctx context.Context, in *game.Instance, opt Options) ([]float64, *res
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := s.run(ctx); err != nil {
+	if err := s.run(ctx, s.reporter(opt.Progress)); err != nil {
 		return nil, nil, err
 	}
 	r, err := s.summary(ctx)
@@ -65,9 +67,21 @@ func newSearch(ctx context.Context, in *game.Instance, opt Options) (*search, er
 	return s, nil
 }
 
+// reporter returns a function that passes on the search's progress now and then.
+func (s *search) reporter(progress func(result.Progress)) func() {
+	const interval = 100 * time.Millisecond
+	last := time.Now()
+	return func() {
+		if progress != nil && s.spent < s.budget && time.Since(last) >= interval {
+			progress(result.Progress{Unit: "steps", Done: int(s.spent / s.evaluation), Total: int(s.budget / s.evaluation), Residual: math.NaN()})
+			last = time.Now()
+		}
+	}
+}
+
 // summary returns the verdict on the best point, with advice if it is no equilibrium.
 func (s *search) summary(ctx context.Context) (*result.Solve, error) {
-	point := s.found
+	point := s.point
 	if point == nil {
 		point = s.judge.At(s.best.x, 1)
 	}
@@ -75,7 +89,7 @@ func (s *search) summary(ctx context.Context) (*result.Solve, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.yardstick == nil && s.found == nil {
+	if s.yardstick == nil {
 		verdict.Status = result.Failed
 	}
 	r := &result.Solve{Point: verdict, Action: analysis.Actions(s.instance.Game, slices.Clone(s.best.x))}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/analysis"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -14,16 +15,16 @@ import (
 type worker struct {
 	*meter
 	*surveyor
-	search   *search
-	instance *game.Instance
-	newton   *newton
-	random   *rand.Rand
-	escape   []float64 // where better replies lead from the last stationary point
+	search *search
+	newton *newton
+	random *rand.Rand
+	escape []float64 // where better replies lead from the last stationary point
 }
 
 func (s *search) newWorker(m *meter, stream uint64) *worker {
-	w := &worker{meter: m, search: s, instance: s.instance, random: rand.New(rand.NewPCG(1, stream))}
+	w := &worker{meter: m, search: s, random: rand.New(rand.NewPCG(1, stream))}
 	w.surveyor = newSurveyor(s.domain, newField(m, s.instance, s.programs))
+	m.charge(s.evaluation)
 	w.newton = newNewton(w.surveyor)
 	return w
 }
@@ -39,19 +40,37 @@ func newRestarts(w *worker) method {
 }
 
 // work runs a method from the search's start, and then from other points: those
-// that better replies or the method itself suggest, and random ones ever further off.
+// that better replies or the method itself suggest, and random ones.
 func (w *worker) work(run method) {
 	const mostStarts, mostFollowed = 200, 4
 	start, followed := w.search.start, 0
-	for k := 0; k < mostStarts && !w.stopped(); k++ {
+	for k := 0; k < mostStarts && start != nil; k++ {
 		w.escape = nil
-		if start = run(start); w.escape != nil {
+		start = run(start)
+		if followed++; followed > mostFollowed {
+			start = nil
+		}
+		if w.escape != nil && w.random.IntN(30) > 0 {
 			start = w.escape
 		}
-		if followed++; start == nil || followed > mostFollowed {
-			start, followed = w.near(w.search.start, math.Pow(10, w.random.Float64()*float64(k%8))), 0
+		if start == nil {
+			start, followed = w.elsewhere(), 0
 		}
 	}
+}
+
+// elsewhere returns a random point at which the game is defined, often near the
+// start and sometimes very far from it, or nil if it finds none.
+func (w *worker) elsewhere() []float64 {
+	const mostDraws, mostDecades = 5000, 7
+	v := make([]float64, len(w.lo))
+	for range mostDraws {
+		x := w.near(w.search.start, math.Pow(10, mostDecades*w.random.Float64()*w.random.Float64()))
+		if w.field.at(v, x) {
+			return x
+		}
+	}
+	return nil
 }
 
 // near returns a random point of the domain, within about that many lengths of x.
@@ -59,6 +78,7 @@ func (w *worker) near(x []float64, lengths float64) []float64 {
 	n := len(x)
 	m, z, p := newMetric(n), make([]float64, n), newProjection(n)
 	w.fitLengths(m, x)
+	w.charge(2 * entryWork * float64(n))
 	for k, length := range m.length {
 		reach := lengths * length
 		from, to := max(w.lo[k], x[k]-reach), min(w.hi[k], x[k]+reach)
@@ -68,36 +88,30 @@ func (w *worker) near(x []float64, lengths float64) []float64 {
 	return p.x
 }
 
-// polish runs Newton's method from x for at most that much work, and offers the
-// result. It reports whether that meets the gradient conditions.
+// polish runs Newton's method from x, which should be near an equilibrium, for at
+// most that much work. It reports whether the method that led there may stop.
 func (w *worker) polish(x []float64, allowance float64) bool { return w.finish(x, false, allowance) }
 
 func (w *worker) finish(x []float64, bold bool, allowance float64) bool {
 	if !w.newton.enter(x) {
 		return false
 	}
-	s, m := w.search, w.newton.metric
-	if s.yardstick == nil {
+	if s, m := w.search, w.newton.metric; s.yardstick == nil {
 		s.yardstick = &yardstick{slices.Clone(x), slices.Clone(m.length), slices.Clone(m.step)}
 	}
 	return w.offer(w.newton.run(bold, w.spent+allowance))
 }
 
-// offer puts a candidate to the verdict, and reports whether it meets the
-// gradient conditions.
+// offer puts a candidate to the verdict, and reports whether the method that found
+// it can do no better from the same start.
 func (w *worker) offer(c candidate) bool {
-	// What the judge's tests cost, in evaluations.
-	const firstOrderEffort, replyEffort = 20, 2000
-	const exact, refineWork = 1e-13, 1e7
+	const firstOrderEffort = 20 // what the verdict costs when it fails at once, in evaluations
 	s := w.search
-	if w.stopped() || s.yardstick == nil {
-		return false
-	}
 	if k := w.ranAway(c); k >= 0 {
 		s.runaway = k
 		return false
 	}
-	if s.found == nil && !s.stationary && c.norm < s.best.norm {
+	if s.point == nil && c.norm < s.best.norm {
 		s.best = c
 	}
 	if c.unpolished {
@@ -105,56 +119,76 @@ func (w *worker) offer(c candidate) bool {
 	}
 	point := s.judge.At(c.x, 1)
 	status, err := point.Status(w.ctx)
-	if tracing {
-		fo, _ := point.FirstOrder(w.ctx)
-		trace("offer %v %v norm %.3g", status, fo, c.norm)
-	}
-	w.fail(err)
+	trace("offer %v norm %.3g", status, c.norm)
+	w.check(err)
 	switch status {
 	case result.Converged:
-		if s.found == nil || c.norm < s.best.norm {
-			s.found, s.best = point, c
-		}
-		if c.norm > exact {
-			// It is within the tolerance, but a method may yet get closer.
-			s.budget = min(s.budget, 3*s.spent+refineWork)
-			return false
-		}
-		s.budget = 0
-		w.fail(errSearchOver)
+		s.accept(c, point)
+		w.turnEnd = 0
 	case result.Stationary:
-		if s.found == nil && !s.stationary {
-			s.stationary, s.best = true, c
-		}
-		reply, err := point.BestReply(w.ctx)
-		if w.fail(err); err == nil {
-			w.escape = w.deviate(c.x, reply)
-		}
-		w.charge(replyEffort * s.evaluation)
-	default:
-		w.charge(firstOrderEffort * s.evaluation)
-		return false
+		w.leave(c, point)
+		return true
 	}
-	return true
+	w.charge(firstOrderEffort * s.evaluation)
+	return false
 }
 
-// deviate returns x after some members have moved to their best replies. If all
-// moved at once they could swap places for ever.
+// leave notes a point that meets the gradient conditions but is no equilibrium,
+// and sets the escape from it.
+func (w *worker) leave(c candidate, point *analysis.Point) {
+	const replyEffort = 2000 // what a search for best replies costs, in evaluations
+	s := w.search
+	gap, err := point.Gap(w.ctx)
+	w.check(err)
+	if !s.found && (s.point == nil || gap < s.gap) {
+		s.best, s.point, s.gap = c, point, gap
+	}
+	reply, err := point.BestReply(w.ctx)
+	w.check(err)
+	w.escape = w.deviate(c.x, reply)
+	w.avoidPoles(w.escape)
+	w.charge(replyEffort * s.evaluation)
+}
+
+// deviate returns x after the members have moved to their best replies. Often only
+// some move, since all together could swap places for ever.
 func (w *worker) deviate(x, reply []float64) []float64 {
-	moved, share := slices.Clone(x), 0.5+w.random.Float64()/2
+	moved, share := slices.Clone(x), math.Pow(10, 0.2-1.2*w.random.Float64())
 	var moves []bool
-	for _, r := range w.instance.Regions {
+	for _, r := range w.search.instance.Regions {
 		if r.Variable == r.Player.Variables[0] {
 			moves = make([]bool, r.Player.Members())
 			for member := range moves {
-				moves[member] = r.Player.Role == game.Learning && w.random.Float64() < share
+				moves[member] = w.random.Float64() < share
 			}
 		}
 		for k, to := range r.Of(reply) {
-			if moves[r.Member(k)] && !math.IsInf(to, 0) {
+			if moves[r.Member(k)] {
 				moved[r.Offset+k] = to
 			}
 		}
 	}
 	return moved
+}
+
+// avoidPoles moves x, and the bound itself, just off any end of an interval where
+// the gradient is infinite. A firm whose cost is sqrt(q) may do best at q = 0, but
+// the verdict needs a finite gradient.
+func (w *worker) avoidPoles(x []float64) {
+	const hair = 1e-40
+	v := make([]float64, len(x))
+	w.field.at(v, x)
+	for _, b := range w.blocks {
+		for _, k := range b.entries {
+			switch {
+			case b.kind != game.Box:
+			case x[k] == w.lo[k] && math.IsInf(v[k], 1):
+				x[k] = math.Nextafter(x[k]+hair, w.hi[k])
+				w.lo[k] = x[k]
+			case x[k] == w.hi[k] && math.IsInf(v[k], -1):
+				x[k] = math.Nextafter(x[k]-hair, w.lo[k])
+				w.hi[k] = x[k]
+			}
+		}
+	}
 }
