@@ -9,7 +9,7 @@ import (
 // domain is the joint action set, in numbers.
 type domain struct {
 	lo, hi []float64 // the smallest box that holds it
-	blocks []block   // which together hold each entry once
+	blocks []block   // which together hold each entry once; the intervals come last
 }
 
 // block is some entries that one set constrains together, or any number of
@@ -229,4 +229,24 @@ func (d *domain) centre(v, weights []float64) {
 			v[k] -= sum / mass
 		}
 	}
+}
+
+// avoidPoles moves x, and the bound itself, just off any end of an interval that
+// an infinite gradient presses it against, and reports whether it did. A firm whose
+// cost is sqrt(q) may do best at q = 0, but the verdict needs a finite gradient.
+func (d *domain) avoidPoles(x, v []float64) (moved bool) {
+	const hair = 1e-40
+	b := d.blocks[len(d.blocks)-1]
+	for _, k := range b.entries {
+		switch {
+		case b.kind != game.Box || d.lo[k] == d.hi[k]:
+		case x[k] == d.lo[k] && math.IsInf(v[k], 1):
+			x[k] = math.Nextafter(x[k]+hair, d.hi[k])
+			d.lo[k], moved = x[k], true
+		case x[k] == d.hi[k] && math.IsInf(v[k], -1):
+			x[k] = math.Nextafter(x[k]-hair, d.lo[k])
+			d.hi[k], moved = x[k], true
+		}
+	}
+	return moved
 }

@@ -47,10 +47,13 @@ func (m *metric) norm(move []float64) float64 {
 // surveyor fits metrics to the game.
 type surveyor struct {
 	*domain
-	field                      *field
-	price                      []bool
-	inside                     []float64
-	slope, reach, size, dx, dv []float64
+	field  *field
+	price  []bool    // the entry is a constraint's
+	inside []float64 // where the Jacobian is taken
+	slope  []float64 // its diagonal
+	size   []float64 // how far a probe moves each action
+	reach  []float64 // the mean square of what that does to the field
+	dx, dv []float64
 }
 
 func newSurveyor(d *domain, f *field) *surveyor {
@@ -69,25 +72,13 @@ func newSurveyor(d *domain, f *field) *surveyor {
 // field there. An entry's step is the inverse of its own curvature if that
 // matters, and else of how strongly the other entries act on it.
 func (s *surveyor) fit(m *metric, x, v []float64) {
-	const hair = 0x1p-45
 	s.fitLengths(m, x)
 	copy(s.dv, v)
 	s.centre(s.dv, x)
 	for k := range v {
 		m.offset[k] = v[k] - s.dv[k]
 	}
-	// On a bound the Jacobian may be infinite where the field is not, as for q^1.5.
-	for k, at := range x {
-		switch s.inside[k] = at; at {
-		case s.lo[k]:
-			s.inside[k] += hair * m.length[k]
-		case s.hi[k]:
-			s.inside[k] -= hair * m.length[k]
-		}
-	}
-	s.field.linearise(s.inside)
-	s.field.run(s.field.diagonal, s.inside, s.slope)
-
+	s.linearise(m, x)
 	hasPrices := false
 	for k := range x {
 		s.size[k] = m.length[k]
@@ -102,29 +93,43 @@ func (s *surveyor) fit(m *metric, x, v []float64) {
 	}
 }
 
-func (s *surveyor) fitLengths(m *metric, x []float64) {
-	for _, b := range s.blocks {
-		share := 1.0
-		if b.kind == game.Ball {
-			share = math.Sqrt(float64(len(b.entries)))
-		} else if b.kind != game.Box {
-			share = float64(len(b.entries))
+// linearise takes the Jacobian just inside any bound that x is on. There it may be
+// infinite although the field is not, as for a cost of q^1.5.
+func (s *surveyor) linearise(m *metric, x []float64) {
+	const hair = 0x1p-45
+	for k, at := range x {
+		switch s.inside[k] = at; at {
+		case s.lo[k]:
+			s.inside[k] += hair * m.length[k]
+		case s.hi[k]:
+			s.inside[k] -= hair * m.length[k]
 		}
-		largest := 0.0
+	}
+	s.field.linearise(s.inside)
+	s.field.run(s.field.diagonal, s.inside, s.slope)
+}
+
+// fitLengths takes an entry's length to be its size, at least 1, but no more than
+// its share of the set. A block has one length.
+func (d *domain) fitLengths(m *metric, x []float64) {
+	for _, b := range d.blocks {
+		size := 1.0
+		if b.kind == game.Simplex {
+			size = math.Inf(1)
+		}
 		for _, k := range b.entries {
-			width := (s.hi[k] - s.lo[k]) / share
-			if m.length[k] = width; b.kind != game.Simplex {
-				m.length[k] = min(width, max(math.Abs(x[k]), 1))
-			}
-			if width == 0 {
-				m.length[k] = 1
-			}
-			largest = max(largest, m.length[k])
+			m.length[k] = positiveOr(min(d.hi[k]-d.lo[k], max(math.Abs(x[k]), 1)), 1)
+			size = max(size, m.length[k])
 		}
-		if b.kind != game.Box {
-			for _, k := range b.entries {
-				m.length[k] = largest
-			}
+		if b.kind == game.Box {
+			continue
+		}
+		sharers := float64(len(b.entries))
+		if b.kind == game.Ball {
+			sharers = math.Sqrt(sharers)
+		}
+		for _, k := range b.entries {
+			m.length[k] = min(size, (d.hi[k]-d.lo[k])/sharers)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 const precise = 1e-10
 
 // iterate is a point of Robinson's normal map. Any vector z stands for its
-// projection x, and x is an equilibrium's candidate when the rest of z cancels
+// projection x, and x meets the gradient conditions when the rest of z cancels
 // the field: step·V(x) + z − x = 0. So V is only ever needed inside the domain.
 type iterate struct {
 	projection
@@ -52,14 +52,14 @@ func (t *newton) run(bold bool, deadline float64) candidate {
 	for steps, setbacks := 0, 0; steps < mostSteps && setbacks < patience && !t.rounded(); steps++ {
 		before := t.now.norm
 		trace("  newton norm %.3g spent %.3g factors %v basis %d", t.now.norm, t.field.spent, t.system.linear.factors != nil, len(t.system.linear.basis))
-		// So close, finishing is worth any work.
 		if before < precise {
-			deadline = math.Inf(1)
+			deadline = math.Inf(1) // so close, finishing is worth any work
 		}
 		if best.unpolished = t.field.spent >= deadline; best.unpolished || !t.direct(deadline) || !t.advance(bold) {
 			break
 		}
 		gained := t.now.norm < 0.9*before
+		// A metric is kept only for the last, quadratic steps.
 		if t.now.norm > precise || gained && t.now.norm > before/10 {
 			t.refit()
 		}
@@ -81,7 +81,7 @@ func (t *newton) run(bold bool, deadline float64) candidate {
 func (t *newton) enter(x []float64) bool {
 	const short = 0x1p-12
 	now, m := t.now, t.metric
-	if !t.field.at(now.v, x) {
+	if x = slices.Clone(x); !t.at(now.v, x) {
 		return false
 	}
 	t.fit(m, x, now.v)
@@ -117,10 +117,15 @@ func (t *newton) refit() {
 // evaluate completes an iterate from its z, and reports whether the game is defined there.
 func (t *newton) evaluate(it *iterate) bool {
 	t.project(it.projection, it.z, t.metric, 0)
-	if it.norm = math.Inf(1); t.field.at(it.v, it.x) {
+	if it.norm = math.Inf(1); t.at(it.v, it.x) {
 		t.measure(it)
 	}
 	return it.norm < math.Inf(1)
+}
+
+// at is field.at, but may move x off a pole.
+func (t *newton) at(v, x []float64) bool {
+	return t.field.at(v, x) || t.avoidPoles(x, v) && t.field.at(v, x)
 }
 
 func (t *newton) measure(it *iterate) {

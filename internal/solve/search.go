@@ -71,7 +71,7 @@ type search struct {
 	found     bool            // best is an equilibrium
 	gap       float64         // at best, while it is only stationary
 	yardstick *yardstick
-	runaway   int // an entry that a method followed towards infinity, or −1
+	runaway   int // the first entry that a method followed towards infinity, or −1
 }
 
 // runner is a method under way.

@@ -114,8 +114,11 @@ func (s *search) failure(ctx context.Context) (*result.Error, error) {
 }
 
 func (s *search) advice(verdict result.Point) []string {
-	advice := []string{"The search found no equilibrium, which does not prove that there is none. This is the closest point it met."}
+	advice := []string{"This is the closest point found. The search does not prove that there is no equilibrium."}
 	switch runaway := s.regionOf(s.runaway); {
+	case verdict.Status == result.Stationary && verdict.Constrained:
+		return append(advice, "With a loss or a constraint that is not convex, there may be no prices at which "+
+			"every player keeps to the constraints by choice. This point may still be the best that they allow.")
 	case verdict.Status == result.Stationary:
 		return append(advice, "A game whose losses are not convex may have equilibria only in mixed strategies. "+
 			"To look for those, list some actions and play on a simplex.")
@@ -123,6 +126,9 @@ func (s *search) advice(verdict result.Point) []string {
 		return append(advice, "A constraint is still broken. Check that the constraints and the sets can all hold at once.")
 	case runaway != nil:
 		name := game.EntryName(runaway.Var.Name, runaway.Var.Shape, s.runaway-runaway.Offset)
+		if runaway.Player.Role == game.Multiplier {
+			return append(advice, fmt.Sprintf("The price %s grows without bound. Leave its constraint some room.", name))
+		}
 		return append(advice, fmt.Sprintf("The search drove %s towards infinity. Check the signs in the losses, or bound its set.", name))
 	}
 	return append(advice, "Try another start, or tighter sets; check tells whether the game is convex and monotone.")

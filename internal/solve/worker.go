@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/analysis"
 	"github.com/gamesh/gamesh/result"
 )
@@ -108,7 +107,9 @@ func (w *worker) offer(c candidate) bool {
 	const firstOrderEffort = 20 // what the verdict costs when it fails at once, in evaluations
 	s := w.search
 	if k := w.ranAway(c); k >= 0 {
-		s.runaway = k
+		if s.runaway < 0 {
+			s.runaway = k
+		}
 		return false
 	}
 	if s.point == nil && c.norm < s.best.norm {
@@ -146,7 +147,6 @@ func (w *worker) leave(c candidate, point *analysis.Point) {
 	reply, err := point.BestReply(w.ctx)
 	w.check(err)
 	w.escape = w.deviate(c.x, reply)
-	w.avoidPoles(w.escape)
 	w.charge(replyEffort * s.evaluation)
 }
 
@@ -169,26 +169,4 @@ func (w *worker) deviate(x, reply []float64) []float64 {
 		}
 	}
 	return moved
-}
-
-// avoidPoles moves x, and the bound itself, just off any end of an interval where
-// the gradient is infinite. A firm whose cost is sqrt(q) may do best at q = 0, but
-// the verdict needs a finite gradient.
-func (w *worker) avoidPoles(x []float64) {
-	const hair = 1e-40
-	v := make([]float64, len(x))
-	w.field.at(v, x)
-	for _, b := range w.blocks {
-		for _, k := range b.entries {
-			switch {
-			case b.kind != game.Box:
-			case x[k] == w.lo[k] && math.IsInf(v[k], 1):
-				x[k] = math.Nextafter(x[k]+hair, w.hi[k])
-				w.lo[k] = x[k]
-			case x[k] == w.hi[k] && math.IsInf(v[k], -1):
-				x[k] = math.Nextafter(x[k]-hair, w.lo[k])
-				w.hi[k] = x[k]
-			}
-		}
-	}
 }
