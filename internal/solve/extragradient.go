@@ -39,7 +39,6 @@ func (e *extragradient) run(start []float64) []float64 {
 		taken, left := e.epoch(max(steps/2, 32))
 		steps += taken
 		stuck := !(left > 1e-14)
-		trace("eg steps %d eta %.3g spent %.3g", steps, e.eta, e.spent)
 		if work := e.spent - began; stuck || left < near && work > 1.5*polished {
 			if e.polish(e.now.x, work) || stuck {
 				break
@@ -72,7 +71,6 @@ func (e *extragradient) epoch(most int) (steps int, residual float64) {
 			mean = e.residual(e.average, e.vAhead)
 		}
 		if min(last, mean) < fall*first || steps >= most {
-			trace("  eg residual %.3g %.3g", last, mean)
 			if mean < last {
 				copy(e.now.x, e.average)
 			}

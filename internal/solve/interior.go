@@ -104,7 +104,6 @@ func (t *interior) run(start []float64) []float64 {
 			break
 		}
 		share := t.advance()
-		trace("interior mean %.3g left %.3g imbalance %.3g share %.3g spent %.3g", t.mean(t.now)/first, left, t.imbalance(t.now), share, t.spent)
 		if share < 0.01 {
 			stalls++
 		}
@@ -146,7 +145,8 @@ func (t *interior) room(w wall, x []float64) float64 {
 	}
 	room := t.hi[k]
 	if w.kind == game.Ball {
-		room = math.Pow(t.hi[k]-t.lo[k], 2) / 8
+		radius := (t.hi[k] - t.lo[k]) / 2
+		room = radius * radius / 2
 	}
 	for j, c := range contacts {
 		if k := c.entry; w.kind == game.Ball {

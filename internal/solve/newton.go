@@ -51,7 +51,6 @@ func (t *newton) run(bold bool, deadline float64) candidate {
 	best := candidate{x: slices.Clone(t.now.x), norm: t.now.norm}
 	for steps, setbacks := 0, 0; steps < mostSteps && setbacks < patience && !t.rounded(); steps++ {
 		before := t.now.norm
-		trace("  newton norm %.3g spent %.3g factors %v basis %d", t.now.norm, t.field.spent, t.system.linear.factors != nil, len(t.system.linear.basis))
 		if before < precise {
 			deadline = math.Inf(1) // so close, finishing is worth any work
 		}

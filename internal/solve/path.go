@@ -57,7 +57,6 @@ func (p *path) follow(anchor []float64) []float64 {
 	first, polishAt, polished := p.point[n], 0.1, began
 	for stride, steps := 0.5, 0; stride > shortest && steps < 1000+100*n; steps++ {
 		corrections, ok := p.step(stride)
-		trace("path σ %.3g stride %.3g corr %d ok %v tσ %.3g spent %.3g", p.point[n], stride, corrections, ok, p.tangent[n], p.spent)
 		if !ok {
 			stride /= 2
 			continue
@@ -75,7 +74,13 @@ func (p *path) follow(anchor []float64) []float64 {
 			polishAt, polished = weight/10, p.spent
 		}
 	}
-	// At a kink, or by a bound where the game is undefined, only the path gets close.
+	return p.conclude()
+}
+
+// conclude offers the end of the path, and returns it as an anchor with better units.
+// At a kink, or by a bound where the game is undefined, only the path gets close.
+func (p *path) conclude() []float64 {
+	n := len(p.v)
 	p.project(p.at, p.point[:n], p.metric, 0)
 	if p.point[n] > 1e-3 || p.polish(p.at.x, math.Inf(1)) || !p.evaluate(p.residual, p.point) {
 		return nil

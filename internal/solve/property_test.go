@@ -122,3 +122,35 @@ func TestLargeGames(t *testing.T) {
 	mustSolve(t, cournot(5000)+"solve\nassert abs(q - max(0, 100 - sum(q) - cost)) < 1e-11")
 	mustSolve(t, zeroSum(150)+"solve\nassert max(x @ A) - min(A @ y) < 1e-13")
 }
+
+// TestSparseGame is too badly conditioned for GMRES and too large for dense factors.
+// Each player wants to be 1 above the mean of its neighbours, which gives a parabola.
+func TestSparseGame(t *testing.T) {
+	mustSolve(t, `
+param n = 900
+player x[i in 1..n] in [0, inf]
+loss x[i] = (x[i] - 1 - ((i > 1 ? x[i-1] : 0) + (i < n ? x[i+1] : 0))/2)^2
+solve
+assert abs(x/vec(i in 1..n, i*(n + 1 - i)) - 1) < 1e-9`)
+}
+
+// TestUnitsOfConstraints solves one programme in plain units, and then with each
+// action, each constraint and the payoffs in others.
+func TestUnitsOfConstraints(t *testing.T) {
+	script := `
+param A = uniform(0, 1, 6, 10)
+param gain = uniform(1, 2, 10)
+param row = 10^(spread * uniform(-1, 1, 6))
+param unit = 10^(spread * uniform(-1, 1, 10))
+param worth = 10^(spread * uniform(-1, 1))
+player x[i in 1..10] in [0, inf]
+let y = unit * x
+payoff x[i] = worth * (gain[i]*y[i] - (i > 5 ? y[i]^2 : 0))
+constraint c: row * (A @ y) <= row
+`
+	for seed := range 30 {
+		script += fmt.Sprintf("set seed = %d\nparam spread = 0\nsolve\nkeep plain = y\n", seed) +
+			"param spread = 6\nsolve\nassert abs(y - plain) < 1e-11\n"
+	}
+	mustSolve(t, script)
+}

@@ -88,9 +88,6 @@ func (s *search) run(ctx context.Context, report func()) error {
 	size := s.size()
 	var runners []runner
 	for k, method := range methods {
-		if only != "" && only != string(rune(48+k)) {
-			continue
-		} // trace(
 		m := newMeter(ctx, func(m *meter) {
 			w := s.newWorker(m, uint64(k))
 			w.work(method.build(w))

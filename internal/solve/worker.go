@@ -120,7 +120,6 @@ func (w *worker) offer(c candidate) bool {
 	}
 	point := s.judge.At(c.x, 1)
 	status, err := point.Status(w.ctx)
-	trace("offer %v norm %.3g", status, c.norm)
 	w.check(err)
 	switch status {
 	case result.Converged:
