@@ -98,5 +98,5 @@ func TestAFailedRunCanBePlotted(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	near(t, "x", results[0].(*result.Plot).Series[0].Y, 4, 1.5, 1.5-2*(1+1/1.5))
+	near(t, "x", results[0].(*result.Plot).Series[0].Y, 4, 1.5)
 }

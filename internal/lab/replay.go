@@ -44,10 +44,10 @@ func newReplay(ctx context.Context, s *session.Session, run *play.Run, rounds in
 			return nil, err
 		}
 	}
-	if run.Stopped() && f.needs(lower.NeedRegret) {
-		// A run that broke off has no regret at its end, but had one a round earlier.
+	if run.Stopped() && rounds > 1 && f.needs(lower.NeedRegret) {
+		rounds-- // a run that broke off has no regret in its last round
 		if run, err = run.Rewind(ctx); err == nil {
-			err = run.Advance(ctx, rounds-1)
+			err = run.Advance(ctx, rounds)
 		}
 		if err != nil {
 			return nil, err

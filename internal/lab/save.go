@@ -97,8 +97,9 @@ func (r *replay) stream(ctx context.Context, w *report.CSV, every int, done *met
 		}
 	}
 	return r.visit(ctx, rounds, done, func(round int, values []result.Value) error {
-		columns := part.Columns
-		for _, v := range slices.Insert(values, 0, result.Scalar(float64(round))) {
+		part.Columns[0].Data = append(part.Columns[0].Data[:part.Rows], float64(round))
+		columns := part.Columns[1:]
+		for _, v := range values {
 			for k, x := range v.Data {
 				columns[k].Data = append(columns[k].Data[:part.Rows], x)
 			}

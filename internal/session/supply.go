@@ -102,7 +102,12 @@ func (s *Session) judged(ctx context.Context) (*analysis.Point, error) {
 
 // part returns one name's entries of a joint vector.
 func (s *Session) part(joint []float64, name string) result.Value {
-	named := s.instance.Game.Named(joint)
+	for _, r := range s.instance.Regions {
+		if r.Var.Name == name && r.Player.Role != game.Multiplier {
+			return result.Value{Data: r.Of(joint)}
+		}
+	}
+	named := s.instance.Game.Named(joint) // a price may be the difference of two variables
 	k := slices.IndexFunc(named, func(n game.Named) bool { return n.Name == name })
 	return result.Value{Data: named[k].Data}
 }
