@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/gamesh/gamesh/lang"
 	"github.com/gamesh/gamesh/learners"
@@ -204,6 +205,28 @@ func TestAnInterruptedRunContinues(t *testing.T) {
 	if got, want := eval(t, in, state), eval(t, whole, state); !slices.Equal(got, want) {
 		t.Errorf("got %v, and from one run %v", got, want)
 	}
+}
+
+// A function of the host's holds up the fourth round until it has to be cut short.
+func TestARunCutShortInMidRoundContinues(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	in := lang.New(lang.Options{})
+	must(t, in.DefineFunction("stall", func(x []float64) float64 {
+		if x[0] == 4 && ctx.Err() == nil {
+			cancel()
+			time.Sleep(200 * time.Millisecond)
+		}
+		return 1
+	}, func([]float64) float64 { return 0 }))
+	exec(t, in, `
+		player q[i in 1..3000] in [0, 1]
+		loss q[i] = (q[i] - stall(t)*mean(j in 1..3000, given(sin(i*q[j]))))^2
+		set regret = "off"`)
+	if _, err := in.Exec(ctx, "test.game", "run 100"); !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+	exec(t, in, "continue 2\nassert rounds >= 5\nkeep mended = q\nrun rounds\nassert q == mended")
 }
 
 type panicky struct{}

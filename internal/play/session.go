@@ -94,7 +94,7 @@ func (s *session) playTo(ctx context.Context, end int, last bool) error {
 		for _, series := range s.series {
 			stop = min(stop, series.visit(s, next)-1)
 		}
-		done, err := s.machine.Step(ctx, stop-s.rounds)
+		done, err := s.step(ctx, stop-s.rounds)
 		s.rounds += done
 		if err != nil {
 			s.torn = errors.Is(err, engine.ErrTorn)
@@ -104,10 +104,26 @@ func (s *session) playTo(ctx context.Context, end int, last bool) error {
 	return nil
 }
 
+// step plays n rounds. A long round that is under way when ctx ends gets a little
+// more time, since cutting it short spoils the whole run.
+func (s *session) step(ctx context.Context, n int) (done int, err error) {
+	const longRound, grace = 1e7, 35 * time.Millisecond
+	if s.program.Cost() < longRound || ctx.Err() != nil {
+		return s.machine.Step(ctx, n)
+	}
+	patient, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, giveUp) })()
+	if done, err = s.machine.Step(patient, n); err != nil && ctx.Err() != nil {
+		err = errors.Join(ctx.Err(), err) // the cause is ctx's, which may be a deadline
+	}
+	return done, err
+}
+
 // windDown makes an interrupted session readable. The action of its last round
 // is gone, so it plays one more if that is quick.
 func (s *session) windDown(ctx context.Context) {
-	const grace = 50 * time.Millisecond
+	const grace = 25 * time.Millisecond
 	if s.torn || s.settled == s.rounds {
 		return
 	}

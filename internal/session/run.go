@@ -98,7 +98,7 @@ func (s *Session) Play(ctx context.Context, plan *play.Plan, row play.Row, stop 
 	}
 	before := s.results
 	err = s.advance(ctx, s.newPlayed(run), stop)
-	if err != nil && (ctx.Err() == nil || !survived(run, err) || run.Rounds() == 0) {
+	if err != nil && (!cancelled(ctx, err) || run.Rounds() == 0) {
 		s.results = before
 		return err
 	}
@@ -106,6 +106,11 @@ func (s *Session) Play(ctx context.Context, plan *play.Plan, row play.Row, stop 
 }
 
 func (s *Session) resume(ctx context.Context, stop Stop) error {
+	if s.torn != nil {
+		if err := s.mend(ctx); err != nil {
+			return err
+		}
+	}
 	run := s.run
 	if run == nil {
 		return s.NoRun("continue")
@@ -115,11 +120,28 @@ func (s *Session) resume(ctx context.Context, stop Stop) error {
 	}
 	run.options = s.Settings.analysis()
 	err := s.advance(ctx, run, stop)
-	if !survived(run.Run, err) {
+	if !cancelled(ctx, err) && !survived(run.Run, err) {
 		s.discard("the last run broke off")
 		return err
 	}
 	return s.interruption(ctx, err)
+}
+
+// mend plays the whole rounds of a torn run again.
+func (s *Session) mend(ctx context.Context) error {
+	torn, before := s.torn, s.results
+	run, err := torn.Plan.Start(ctx, torn.Instance, torn.Settings)
+	if err == nil {
+		err = s.advance(ctx, &played{Run: run, lineup: torn.lineup, options: torn.options}, Stop{Rounds: torn.Rounds()})
+	}
+	if err != nil {
+		s.results = before
+	}
+	return err
+}
+
+func cancelled(ctx context.Context, err error) bool {
+	return ctx.Err() != nil && errors.Is(err, ctx.Err())
 }
 
 // survived reports whether a run is still sound after advance has returned err.
@@ -129,13 +151,17 @@ func survived(run *play.Run, err error) bool {
 	return run.Intact() && !panicked
 }
 
-// interruption adds to the error of a context that the run so far has been kept.
+// interruption adds to the error of a context what has become of the last run.
 func (s *Session) interruption(ctx context.Context, err error) error {
-	if ctx.Err() == nil || !errors.Is(err, ctx.Err()) {
+	if !cancelled(ctx, err) {
 		return err
 	}
-	return result.Errorf(result.Position{}, "%v after %d rounds", Locate(ctx.Err(), result.Position{}), s.run.Rounds()).
-		Hintf("the run is kept: continue goes on from there").Because(errors.Join(err, errKept))
+	fault := result.Errorf(result.Position{}, "%v after %d rounds", Locate(ctx.Err(), result.Position{}), s.run.Rounds())
+	if !s.run.Intact() {
+		s.results = results{torn: s.run, nash: s.nash, stale: "the run was interrupted in mid-round"}
+		return fault.Hintf("the next round was too long to wait for, so continue will first play these again").Because(ctx.Err())
+	}
+	return fault.Hintf("the run is kept: continue goes on from there").Because(errors.Join(err, errKept))
 }
 
 var errKept = errors.New("the run is kept")

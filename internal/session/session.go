@@ -38,6 +38,9 @@ type results struct {
 	solved *solution // the last solve, unless a run has come since
 	moved  bool      // the current point is not the start, but where the later of those ended
 	nash   *solution // kept from any solve
+	// torn is a run that was interrupted in a round too long to wait for. Its
+	// state is spoilt, but it can be played again.
+	torn *played
 	// stale says why there is no current point, until the next run, solve or start.
 	stale string
 }
