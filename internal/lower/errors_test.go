@@ -128,6 +128,7 @@ func TestGameErrors(t *testing.T) {
 		{"learn x with og(eta = x) ; run 1", "x)", "the action x"},
 		{"learner m { ; play g ; } ; learn x with m ; run 1", "g", "cannot depend on g"},
 		{"learner m { ; play x ; } ; learn x with m ; run 1", "x", "only its own gradients"},
+		{"learner m { ; state g = 0 ; play x1 ; } ; learn x with m ; run 1", "g", "built-in meaning"},
 		{"learner m(a) { ; play a ; } ; learn x with m ; run 1", "m", "needs a value for a"},
 		{"learner m { ; play x1 ; next z = 1 ; } ; learn x with m ; run 1", "z", "not a state"},
 		{"player x in simplex(2) ; loss x = 1 ; learner m { ; state s = 0 ; play x1 ; next s = g ; } ; learn x with m ; run 1", "g", "0*x1"},

@@ -74,6 +74,24 @@ func TestChanges(t *testing.T) {
 	}
 }
 
+func TestDropAndReplace(t *testing.T) {
+	const player = "player f: a in reals, b in reals\nloss f = a*b\nstart a = 1\nlearn f with og\n"
+	for change, want := range map[string]string{
+		"drop f":                             "",
+		"drop b":                             "",
+		"reset":                              "",
+		"loss a = 1 ; drop a":                player,
+		"loss z = 1 ; drop z":                player,
+		"param a = 2":                        "param a = 2\n",
+		"learner m { ; play x1 ; } ; drop m": player,
+		"player f: b in [0, 1]":              "player f: b in [0, 1]\nloss f = a*b\nlearn f with og\n",
+	} {
+		if got := load(t, player+change).Script(nil); got != want {
+			t.Errorf("after %s the definitions are\n%s", change, got)
+		}
+	}
+}
+
 func TestStructural(t *testing.T) {
 	if got := model(t, load(t, market)).Structural(); !slices.Equal(got, []string{"half", "n"}) {
 		t.Errorf("got %v", got)

@@ -183,6 +183,8 @@ func TestDefinitions(t *testing.T) {
 		{cournot + "constraint cap: sum(q) <= 3 ; start cap = 2 ; grad(q)", "[-1, 0, 1]"},
 		{cournot + "constraint cap: sum(q) >= 3 ; start cap = 2 ; grad(q)", "[-5, -4, -3]"},
 		{cournot + "constraint band[i in 1..3]: 0 <= q[i] <= 1 ; start band = [-1, 0, 2] ; [grad(q), band]", "[[-4, -2, 1], [-1, 0, 2]]"},
+		{cournot + "constraint band: 9 >= sum(q) >= 3 ; start band = -2 ; grad(q)", "[-5, -4, -3]"},
+		{cournot + "constraint link[k in 1..2]: q[k] == q[k+1] ; start link = [1, -1] ; grad(q)", "[-2, -4, 0]"},
 		{cournot + "payoff q[i] = q[i]*given(10 - sum(q)) ; grad(q)", "[-4, -4, -4]"},
 		{"player x in [0, 2] ; player y in [0, 4] ; loss x = x*y^2 ; loss y = grad(x) ; grad(y)", "4"},
 		{"player x in [0, 2] ; player y in [0, 2] ; loss x = x*y ; loss y = y ; param y = 5 ; run 1 ; grad(x)", "5"},
