@@ -3,6 +3,7 @@ package lower
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/gamesh/gamesh/internal/syntax"
@@ -175,7 +176,7 @@ func (c *compiler) expansion(at syntax.Node, def *definition, depth int) int {
 }
 
 // descendants yields the expressions and all that they contain, in source order.
-func descendants(roots ...syntax.Expr) func(yield func(syntax.Expr) bool) {
+func descendants(roots ...syntax.Expr) iter.Seq[syntax.Expr] {
 	return func(yield func(syntax.Expr) bool) {
 		var visit func(syntax.Expr) bool
 		visit = func(e syntax.Expr) (stop bool) {
