@@ -46,6 +46,7 @@ func Game(ctx context.Context, in *game.Instance, opt Options) (*result.Check, e
 		func() { r.ZeroSum = c.zeroSum() },
 		func() { r.Potential = c.potential() },
 		func() { r.Monotone, c.strict = c.monotone(r) },
+		func() { c.inferConvexity(r) },
 		func() { c.lipschitz(r) },
 		func() { r.Guarantees = c.guarantees(r) },
 	} {

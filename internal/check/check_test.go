@@ -61,6 +61,7 @@ func TestUsualLossesAreProvedConvex(t *testing.T) {
 		"x[i]*(9 - log(1 + sum(x)))", "c[i]*x[i]/(1e-6 + sum(x)) - x[i]", "c[i]*x[i]^0.7/sum(x^0.7) - x[i]", "sqrt(x[i])/sum(sqrt(x))",
 		"c[i]*log(x[i]/sum(x)) - x[i]", "log(1 + 5*x[i]/(1 + sum(x))) - x[i]", "sqrt(x[i]/sum(x))", "c[i]*x[i]/sum(c*x)",
 		"c[i]*sqrt(sum(x)) - x[i]", "log(softmax(x)[i])", "min(x[i], 3) - abs(x[i] - mean(x))", "-max(0, sum(x) - 5)^2",
+		"x[i]/(x[i] + (sum(x) - x[i]))", "log(1 + 2*x[i]/(0.1 + sum(x) - x[i]))",
 		"-x[i]^2 - sin(x[i])", "x[i]*(2 + sin(t)) - (2 + cos(t))*x[i]^2", "-(c[i] - 1/n)*exp(x[i] - x[1 + i % n])",
 	} {
 		scripts = append(scripts, firms+"payoff x[i] = "+payoff)
@@ -101,6 +102,10 @@ func TestFindings(t *testing.T) {
 		{"rrrpp", "param s[k in 1..60] = k == 17 ? -0.01 : k; player x in ball(60, 1); loss x = sum(s*x^2)"},
 		{"pprpr", "player x in [-1, 2]; start x = 1; loss x = x - log(x)"},
 		{"ppppp", "player x in [1, 1]; loss x = x^2"},
+		{"pprpp", "param pair = [1, 1, 2]; player od[k in 1..2]: f by pair in budget(total = 1); " +
+			"loss od[k] = sum(p in 1..3 and pair[p] == k, f[p]*(f[p] + sum(f)))"},
+		{"pprpp", "player x in [0, 1]; loss x = x^2 + (t > 5 ? x : 0)"},
+		{"rrrpp", "player x in [0, 1]; loss x = x^2 + floor(3*x)"},
 		{"ssrpp", "player x in [-1, 1]; loss x = x^4 - x^3 + x^2"},
 		{"ppprp", matrix(5) + "loss y = -loss(x)"},
 		{"ppprp", matrix(5) + "param B = 7 - A; loss y = x @ B @ y"},
@@ -222,7 +227,7 @@ func TestJSON(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	for script, want := range map[string]string{
-		"player x in [0, 1]\nplay x = 0.5\ncheck":               "every player is scripted",
+		"player x in [0, 1]\nplay x = 0.5\ncheck":                     "every player is scripted",
 		"player x in [0, 1]\nloss x = sin(9*x) + sqrt(-1 - x)\ncheck": "undefined at every point",
 	} {
 		if _, err := lang.New(lang.Options{}).Exec(t.Context(), "test", script); err == nil || !strings.Contains(err.Error(), want) {

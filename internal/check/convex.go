@@ -28,6 +28,21 @@ func (c *checker) convexity() (findings []result.LossFinding, weakest result.Evi
 	return findings, weakest
 }
 
+// inferConvexity upgrades sampled convexity in a game that is proved monotone,
+// since each player's gradient then rises along its own action.
+func (c *checker) inferConvexity(r *result.Check) {
+	if r.Monotone.Evidence != result.Proved || r.Convex != result.Sampled {
+		return
+	}
+	r.Convex = result.Proved
+	for k, p := range c.players {
+		if r.Losses[k].Evidence == result.Sampled && !hasGiven(p.Loss) && !c.jumps(p.Loss) {
+			r.Losses[k].Finding = proved("convex in own action, as the game is monotone")
+		}
+		r.Convex = min(r.Convex, r.Losses[k].Evidence)
+	}
+}
+
 // chordSearch looks for a chord that passes under a player's loss. All members
 // of a family are tried at once.
 type chordSearch struct {

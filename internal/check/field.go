@@ -158,16 +158,21 @@ func (c *checker) vanishes(linear joint) bool {
 
 // continuous reports whether V plainly has no jumps.
 func (f *field) continuous() bool {
-	moves, continuous := ir.Reader(slices.Collect(maps.Keys(f.c.dir))...), true
 	var roots []*ir.Node
 	for _, a := range f.value {
-		roots = append(roots, prove.Unshifted(f.c.g, a.Body))
+		roots = append(roots, a.Body)
 	}
-	jumps := []ir.Op{ir.OpSign, ir.OpFloor, ir.OpCeil, ir.OpMod, ir.OpTan, ir.OpCall}
+	return !f.c.jumps(roots...)
+}
+
+// jumps reports whether any of the formulas may jump as the actions move.
+func (c *checker) jumps(roots ...*ir.Node) (found bool) {
+	moves := ir.Reader(slices.Collect(maps.Keys(c.dir))...)
+	broken := []ir.Op{ir.OpSign, ir.OpFloor, ir.OpCeil, ir.OpMod, ir.OpTan, ir.OpCall}
 	ir.Walk(func(n *ir.Node) {
-		if (n.Op.IsCondition() || slices.Contains(jumps, n.Op)) && moves(n) || n.Op == ir.OpSelect && moves(n.Args[0]) {
-			continuous = false
+		if (n.Op.IsCondition() || slices.Contains(broken, n.Op)) && moves(n) || n.Op == ir.OpSelect && moves(n.Args[0]) {
+			found = true
 		}
 	}, roots...)
-	return continuous
+	return found
 }

@@ -64,6 +64,25 @@ func Terms(n *ir.Node) []Term {
 	return termsUntil(n, func(*ir.Node) bool { return false })
 }
 
+// collected returns n with like terms added up. Intervals would not see that the
+// own action cancels in sum(x) − x[i].
+func collected(g *ir.Graph, n *ir.Node, degree func(*ir.Node) int) *ir.Node {
+	still := func(n *ir.Node) bool { return degree(n) == 0 }
+	return g.Rewriter(func(n *ir.Node, rewrite func(*ir.Node) *ir.Node) *ir.Node {
+		if still(n) {
+			return n
+		}
+		if n.Op != ir.OpAdd && n.Op != ir.OpSub {
+			return nil
+		}
+		terms := termsUntil(n, still)
+		for k, t := range terms {
+			terms[k].Node = rewrite(t.Node)
+		}
+		return Total(g, terms)
+	})(n)
+}
+
 // termsUntil is Terms, except that it keeps whole the formulas where stop holds.
 func termsUntil(root *ir.Node, stop func(*ir.Node) bool) []Term {
 	parts := func(n *ir.Node) []Term {

@@ -78,10 +78,11 @@ type Loss struct {
 // Each entry along the formula's free axes is a function of its own. A member
 // axis, if not nil, promises that entry i reads only row i of each variable.
 func NewLoss(g *ir.Graph, formula *ir.Node, member *ir.Axis, own ...*ir.Var) *Loss {
-	formula = Unshifted(g, formula)
+	degree := Degrees(own...)
+	formula = collected(g, Unshifted(g, formula), degree)
 	return &Loss{
 		g: g, formula: formula, member: member, own: own,
-		linear: Degrees(own...)(formula) <= 1, hessians: map[*ir.Node][]ir.Array{},
+		linear: degree(formula) <= 1, hessians: map[*ir.Node][]ir.Array{},
 	}
 }
 
