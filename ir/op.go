@@ -157,6 +157,15 @@ func (op Op) Apply(a, b, c float64) float64 { return ops[op].apply(a, b, c) }
 // IsCondition reports whether the operation only ever gives 0 or 1.
 func (op Op) IsCondition() bool { return OpLess <= op && op <= OpNot }
 
+// Commutes reports whether the operation's two arguments can be swapped.
+func (op Op) Commutes() bool {
+	switch op {
+	case OpAdd, OpMul, OpMin, OpMax, OpEqual, OpNotEqual, OpAnd, OpOr:
+		return true
+	}
+	return false
+}
+
 // Identity returns what a reduction by op gives for no entries.
 func (op Op) Identity() float64 {
 	switch op {

@@ -19,7 +19,7 @@ func (g *Graph) Apply(op Op, args ...*Node) *Node {
 		return g.Const(op.Apply(values[0], values[1], values[2]))
 	}
 	args = slices.Clone(args)
-	if commutes(op) && precedes(args[1], args[0]) {
+	if op.Commutes() && precedes(args[1], args[0]) {
 		args[0], args[1] = args[1], args[0]
 	}
 	if n := g.simplify(op, args); n != nil {
@@ -33,14 +33,6 @@ func (g *Graph) Apply(op Op, args ...*Node) *Node {
 }
 
 func (g *Graph) raw(op Op, args ...*Node) *Node { return g.intern(Node{Op: op, Args: args}) }
-
-func commutes(op Op) bool {
-	switch op {
-	case OpAdd, OpMul, OpMin, OpMax, OpEqual, OpNotEqual, OpAnd, OpOr:
-		return true
-	}
-	return false
-}
 
 // precedes orders the arguments of a commutative operation: a constant first,
 // and otherwise in a way that renaming axes does not disturb.

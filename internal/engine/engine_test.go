@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"runtime"
@@ -288,5 +289,32 @@ func TestCompilationStopsCleanlyWhereverItIsCancelled(t *testing.T) {
 				t.Fatalf("seed %d, cancelled at poll %d: %v", seed, polls, err)
 			}
 		}
+	}
+}
+
+func TestScalarsOfOneFormRunSideBySide(t *testing.T) {
+	const n = 37
+	s := irtest.New(1, 1)
+	g, total := s.Graph, s.Graph.Const(0)
+	scalar := func(name string, k int) *ir.Var {
+		v := g.NewVar(fmt.Sprint(name, k))
+		s.Env[v] = []float64{math.Sin(float64(len(s.Env)))}
+		return v
+	}
+	var x []*ir.Var
+	for k := range n {
+		x = append(x, scalar("x", k))
+		total = g.Add(total, g.At(x[k]))
+	}
+	var assigns []Assign
+	for k := range n {
+		// Member 0's weight is 0, so its formula has another form.
+		own, neighbour, sum := g.At(x[k]), g.At(x[1+(k+4)%(n-1)]), scalar("sum", k)
+		next := g.Add(g.Mul(g.At(scalar("cost", k)), g.Sub(total, neighbour)), g.Mul(g.Const(float64(k)/n), g.Apply(ir.OpTanh, own)))
+		assigns = append(assigns, Assign{Var: x[k], Value: ir.Scalar(next)}, Assign{Var: sum, Value: ir.Scalar(g.Add(g.At(sum), next))})
+	}
+	eachEngine(t, func(t *testing.T) { agree(t, 1, s, assigns) })
+	if vars := start(t, g, assigns, s.Env, Options{}).plan.Vars; vars[x[1]].Buffer != vars[x[n-1]].Buffer {
+		t.Error("the members are not in one vector")
 	}
 }

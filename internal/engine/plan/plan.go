@@ -1,7 +1,7 @@
 // Package plan turns simultaneous assignments into fused loops.
 //
-// It works in four passes: formulas become values with positional axes
-// (import.go); the values that must live in memory become jobs (jobs.go); jobs
+// It works in passes: scalars of one form are put side by side (pack.go);
+// formulas become values with positional axes (import.go); the values that must live in memory become jobs (jobs.go); jobs
 // over the same loops are fused into groups (schedule.go); and groups are cut
 // into chunks and emitted as kernels (stage.go, emit.go).
 package plan
@@ -29,6 +29,8 @@ type Plan struct {
 	Setup    []Stage // computes what depends on constants alone
 	Step     []Stage
 	Cost     float64 // of one step, in scalar operations
+	// Sequential is the part of Cost that no second core can share.
+	Sequential float64
 }
 
 // Variable says where a variable's entries are.
@@ -106,6 +108,7 @@ func New(ctx context.Context, g *ir.Graph, assigns []Assign, inputs []*ir.Var) (
 	for _, a := range assigns {
 		p.varying[a.Var] = true
 	}
+	assigns, seats := p.packScalars(assigns)
 	outputs, err := p.importAll(assigns)
 	if err != nil {
 		return nil, err
@@ -116,18 +119,27 @@ func New(ctx context.Context, g *ir.Graph, assigns []Assign, inputs []*ir.Var) (
 		return nil, err
 	}
 	p.plan.Step, p.plan.Cost = p.stages(p.protectState(step))
+	for _, g := range step {
+		if g.sequential {
+			p.plan.Sequential += p.survey(g).cost
+		}
+	}
 	p.plan.Setup, _ = p.stages(append(setup, p.transposed...))
-	p.publishVars()
+	p.publishVars(seats)
 	p.packArena()
 	return p.plan, ctx.Err()
 }
 
-func (p *planner) publishVars() {
+func (p *planner) publishVars(seats map[*ir.Var]seat) {
 	for v, val := range p.vars {
 		a := p.arrayOf(val)
 		place := Place{Buffer: a.buffer, Base: a.base, Shape: val.shape, Strides: a.strides}
 		exact := p.plan.Buffers[a.buffer].Len == v.Size() && val.lane == len(val.shape)-1
 		p.plan.Vars[v] = Variable{place, !val.varying, !val.varying && exact && v.Size() > largestInArena}
+	}
+	for v, s := range seats {
+		vector := p.plan.Vars[s.vector]
+		p.plan.Vars[v] = Variable{Place: Place{Buffer: vector.Buffer, Base: vector.Base + s.lane}}
 	}
 }
 
