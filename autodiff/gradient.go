@@ -87,6 +87,9 @@ func (c *contraction) run(loss *ir.Node) {
 
 // moving reports whether n has a tangent other than the symbolic zero.
 func (c *contraction) moving(n *ir.Node) bool {
+	if !n.MayRead(c.variable) {
+		return false
+	}
 	moves, known := c.moves[n]
 	if !known {
 		first, end := movable(n)
@@ -102,7 +105,7 @@ func (c *contraction) moving(n *ir.Node) bool {
 // Tensors rename axes, so formulas are told apart by their fingerprints.
 func (c *contraction) findJoints(loss *ir.Node) {
 	var nodes []*ir.Node
-	ir.Walk(func(n *ir.Node) { nodes = append(nodes, n) }, loss)
+	ir.WalkWhere(c.moving, func(n *ir.Node) { nodes = append(nodes, n) }, loss)
 	slices.SortStableFunc(nodes, func(a, b *ir.Node) int { return b.Depth() - a.Depth() })
 	origin := map[uint64]uint64{loss.Fingerprint(): 0}
 	reach := func(n *ir.Node, from uint64) {
@@ -115,7 +118,7 @@ func (c *contraction) findJoints(loss *ir.Node) {
 	for _, n := range nodes {
 		id := n.Fingerprint()
 		from, reached := origin[id]
-		if !reached || !c.moving(n) {
+		if !reached {
 			continue
 		}
 		if c.joints[id] {

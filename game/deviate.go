@@ -11,12 +11,12 @@ import (
 // given() stay as they are. Sums over the family become leave-one-out scans, so
 // all members together cost about one evaluation.
 func (g *Game) Deviation(p *Player, formula *ir.Node, alt map[*ir.Var]*ir.Var) *ir.Node {
-	b := g.Graph
+	b, own := g.Graph, p.vars()
 	return b.Rewriter(func(n *ir.Node, _ func(*ir.Node) *ir.Node) *ir.Node {
-		if n.Op == ir.OpGiven {
+		if n.Op == ir.OpGiven || !n.MayRead(own...) {
 			return n
 		}
-		k := slices.IndexFunc(p.Variables, func(v *Variable) bool { return v.Var == n.Var })
+		k := slices.Index(own, n.Var)
 		if k < 0 || alt[n.Var] == nil {
 			return nil
 		}
@@ -36,13 +36,14 @@ func (g *Game) owns(p *Player, v *Variable, index []*ir.Node) *ir.Node {
 // OwnLoss returns p's loss without the additive terms that its own action cannot
 // move. A large one would otherwise swallow the differences behind gap and regret.
 func (g *Game) OwnLoss(p *Player) *ir.Node {
-	o := ownTerms{g: g, p: p, moved: map[*ir.Node]bool{}, kept: map[*ir.Node]*ir.Node{}}
+	o := ownTerms{g: g, p: p, own: p.vars(), moved: map[*ir.Node]bool{}, kept: map[*ir.Node]*ir.Node{}}
 	return o.keep(p.Loss)
 }
 
 type ownTerms struct {
 	g     *Game
 	p     *Player
+	own   []*ir.Var
 	moved map[*ir.Node]bool
 	kept  map[*ir.Node]*ir.Node
 }
@@ -50,7 +51,7 @@ type ownTerms struct {
 // moves reports whether the member's own action may change n.
 func (o ownTerms) moves(n *ir.Node) bool {
 	moves, known := o.moved[n]
-	if known {
+	if known || !n.MayRead(o.own...) {
 		return moves
 	}
 	switch n.Op {

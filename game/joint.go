@@ -42,9 +42,15 @@ func (g *Game) Dim() int {
 func (g *Game) Vars() []*ir.Var {
 	var vars []*ir.Var
 	for _, p := range g.Players {
-		for _, v := range p.Variables {
-			vars = append(vars, v.Var)
-		}
+		vars = append(vars, p.vars()...)
+	}
+	return vars
+}
+
+func (p *Player) vars() []*ir.Var {
+	vars := make([]*ir.Var, len(p.Variables))
+	for k, v := range p.Variables {
+		vars[k] = v.Var
 	}
 	return vars
 }

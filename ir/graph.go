@@ -251,6 +251,10 @@ func (n *Node) derive() {
 		n.Partial = n.Partial || arg.Partial && !n.Op.IsCondition()
 		mix(arg.shape)
 	}
+	n.Shifted = n.Op == OpDetach
+	for _, operand := range n.Operands() {
+		n.Shifted, n.reads = n.Shifted || operand.Shifted, n.reads.with(operand.reads)
+	}
 	switch n.Op {
 	case OpConst:
 		mix(math.Float64bits(n.Value))
@@ -261,6 +265,7 @@ func (n *Node) derive() {
 		h := fnv.New64a()
 		_, _ = h.Write([]byte(n.Var.Name)) // a hash never fails
 		mix(h.Sum64())
+		n.reads = n.reads.with(ages{n.Var.id, n.Var.id})
 	case OpLoad:
 		mix(n.Tensor.Body.shape)
 		n.depth = max(n.depth, n.Tensor.Body.depth+1)

@@ -59,9 +59,31 @@ type Node struct {
 	// Partial reports whether the node may be infinite or undefined although
 	// its inputs are finite.
 	Partial bool
+	Shifted bool // it reads an OpDetach
+	reads   ages
 	depth   int
 	shape   uint64 // a hash that ignores which axes are used
 	affine  bool   // a whole combination of positions and a whole constant
+}
+
+// ages spans the variables that a formula reads, by the order they were made in.
+// The zero value spans none.
+type ages struct{ oldest, newest int }
+
+func (a ages) with(b ages) ages {
+	if a.newest == 0 || b.newest == 0 {
+		return ages{a.oldest + b.oldest, a.newest + b.newest}
+	}
+	return ages{min(a.oldest, b.oldest), max(a.newest, b.newest)}
+}
+
+// MayRead is false only if n reads none of the variables. It looks at n alone, so
+// a pass for one of many players can skip the stretches of a shared sum that
+// belong to the others.
+func (n *Node) MayRead(vars ...*Var) bool {
+	const worthTesting = 8
+	return len(vars) > worthTesting ||
+		slices.ContainsFunc(vars, func(v *Var) bool { return n.reads.oldest <= v.id && v.id <= n.reads.newest })
 }
 
 // Depth returns the length of the longest chain of nodes below n, through tensors.

@@ -128,10 +128,15 @@ func (g *Graph) Inliner(arrays map[*Var]Array) func(*Node) *Node {
 // Walk calls visit once on every node that the roots read, tensors' bodies and
 // keys included, each after all that it reads.
 func Walk(visit func(*Node), roots ...*Node) {
+	WalkWhere(func(*Node) bool { return true }, visit, roots...)
+}
+
+// WalkWhere is Walk, except that it does not enter the nodes that enter refuses.
+func WalkWhere(enter func(*Node) bool, visit func(*Node), roots ...*Node) {
 	seen := map[*Node]bool{}
 	var walk func(*Node)
 	walk = func(n *Node) {
-		if n == nil || seen[n] {
+		if n == nil || seen[n] || !enter(n) {
 			return
 		}
 		seen[n] = true
@@ -172,7 +177,7 @@ func Reader(vars ...*Var) func(*Node) bool {
 	known := map[*Node]bool{}
 	var reads func(*Node) bool
 	reads = func(n *Node) bool {
-		if n == nil {
+		if n == nil || !n.MayRead(vars...) {
 			return false
 		}
 		found, ok := known[n]

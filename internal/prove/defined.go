@@ -11,13 +11,10 @@ import (
 // if ranges prove that none ever does. Arrays of data are taken to be finite, and
 // overflow does not count: both show in the gradient.
 func (p *Prover) Undefined(n *ir.Node) *ir.Node {
-	d := &domains{Prover: p, faults: map[*ir.Node]*ir.Node{}}
-	return d.fault(n)
-}
-
-type domains struct {
-	*Prover
-	faults map[*ir.Node]*ir.Node
+	if p.faults[n] == nil {
+		p.faults[n] = p.findFault(n)
+	}
+	return p.faults[n]
 }
 
 // edge is the one argument at which a function starts or fails to be defined.
@@ -49,67 +46,60 @@ var strict = map[ir.Op]int{
 	ir.OpSqrt: 1, ir.OpNorm: 1, ir.OpLog: 1, ir.OpLog1p: 1, ir.OpXlogx: 1,
 }
 
-func (d *domains) fault(n *ir.Node) *ir.Node {
-	if d.faults[n] == nil {
-		d.faults[n] = d.find(n)
-	}
-	return d.faults[n]
-}
-
-func (d *domains) find(n *ir.Node) *ir.Node {
-	g := d.g
+func (p *Prover) findFault(n *ir.Node) *ir.Node {
+	g := p.g
 	switch {
-	case n.Op == ir.OpConst, n.Op == ir.OpInput && len(n.Args) == 0 && !d.open(n):
-		if r := d.Range(n); !r.isPoint() || math.IsInf(r.Lo, 0) {
-			return d.notFinite(n)
+	case n.Op == ir.OpConst, n.Op == ir.OpInput && len(n.Args) == 0 && !p.open(n):
+		if r := p.Range(n); !r.isPoint() || math.IsInf(r.Lo, 0) {
+			return p.notFinite(n)
 		}
 		return g.Const(0)
 	case n.Op <= ir.OpInput, n.Op.IsCondition():
 		return g.Const(0)
 	case n.Op == ir.OpLoad:
-		return d.inTensor(n)
+		return p.faultInTensor(n)
 	case n.Op == ir.OpSelect:
-		return g.Select(n.Args[0], d.fault(n.Args[1]), d.fault(n.Args[2]))
-	case n.Op == ir.OpCall, n.Op == ir.OpPow && !d.safePower(n):
-		return d.notFinite(n)
+		return g.Select(n.Args[0], p.Undefined(n.Args[1]), p.Undefined(n.Args[2]))
+	case n.Op == ir.OpCall, n.Op == ir.OpPow && !p.safePower(n):
+		return p.notFinite(n)
 	}
 	fault := g.Const(0)
 	for k, arg := range n.Args {
-		below := d.fault(arg)
+		below := p.Undefined(arg)
 		if k >= strict[n.Op] && !below.Is(0) {
-			return d.notFinite(n)
+			return p.notFinite(n)
 		}
 		fault = g.Or(fault, below)
 	}
 	last := n.Args[len(n.Args)-1]
 	// A range says nothing of a value that has recovered from a fault.
-	if e, ok := edges[n.Op]; ok && (e.reaches(d.Range(last)) || !d.fault(last).Is(0)) {
+	if e, ok := edges[n.Op]; ok && (e.reaches(p.Range(last)) || !p.Undefined(last).Is(0)) {
 		fault = g.Or(fault, g.Apply(e.test, last, g.Const(e.at)))
 	}
 	return fault
 }
 
-func (d *domains) notFinite(n *ir.Node) *ir.Node {
-	return d.g.Not(d.g.Less(d.g.Apply(ir.OpAbs, n), d.g.Const(math.Inf(1))))
+func (p *Prover) notFinite(n *ir.Node) *ir.Node {
+	return p.g.Not(p.g.Less(p.g.Apply(ir.OpAbs, n), p.g.Const(math.Inf(1))))
 }
 
-func (d *domains) safePower(n *ir.Node) bool {
-	exponent := d.Range(n.Args[1])
-	integer := exponent.isPoint() && whole(exponent.Lo) && !d.open(n.Args[1])
+func (p *Prover) safePower(n *ir.Node) bool {
+	exponent := p.Range(n.Args[1])
+	integer := exponent.isPoint() && whole(exponent.Lo) && !p.open(n.Args[1])
 	if integer && exponent.Lo >= 0 {
 		return true
 	}
-	base := d.Range(n.Args[0])
+	base := p.Range(n.Args[0])
 	return base.Lo > 0 || base.Lo == 0 && exponent.Lo >= 0 || integer && base.Hi < 0
 }
 
-func (d *domains) inTensor(n *ir.Node) *ir.Node {
-	g, t := d.g, n.Tensor
-	inBody := d.fault(t.Body)
+func (p *Prover) faultInTensor(n *ir.Node) *ir.Node {
+	g, t := p.g, n.Tensor
+	inBody := p.Undefined(t.Body)
 	if t.Op != ir.OpAdd {
 		// The extremum of no entries is infinite.
 		if !inBody.Is(0) || counts(t).Lo == 0 && t.Op != ir.OpMul {
-			return d.notFinite(n)
+			return p.notFinite(n)
 		}
 		return inBody
 	}

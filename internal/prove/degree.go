@@ -16,7 +16,7 @@ func Degrees(vars ...*ir.Var) func(*ir.Node) int {
 	var degree func(*ir.Node) int
 	degree = func(n *ir.Node) int {
 		d, ok := known[n]
-		if !ok {
+		if !ok && n.MayRead(vars...) {
 			d = min(combineDegrees(n, degree), Beyond)
 			if n.Op == ir.OpInput && slices.Contains(vars, n.Var) {
 				d = max(d, 1)

@@ -30,6 +30,7 @@ type Prover struct {
 	ranges map[*ir.Node]Interval
 	data   map[*ir.Var]Interval
 	opens  map[*ir.Node]bool
+	faults map[*ir.Node]*ir.Node
 	spare  float64 // operations left for evaluating formulas of data
 }
 
@@ -40,6 +41,7 @@ func New(g *ir.Graph, env ir.Env, sets map[*ir.Var]Set) *Prover {
 	return &Prover{
 		g: g, env: env, sets: sets, spare: evaluationBudget,
 		ranges: map[*ir.Node]Interval{}, data: map[*ir.Var]Interval{}, opens: map[*ir.Node]bool{},
+		faults: map[*ir.Node]*ir.Node{},
 	}
 }
 
@@ -92,6 +94,9 @@ func Unshifted(g *ir.Graph, n *ir.Node) *ir.Node {
 	return g.Rewriter(func(n *ir.Node, _ func(*ir.Node) *ir.Node) *ir.Node {
 		if n.Op == ir.OpDetach {
 			return g.Const(0)
+		}
+		if !n.Shifted {
+			return n
 		}
 		return nil
 	})(n)
