@@ -23,6 +23,7 @@ type Judge struct {
 	field, backdrop *game.Evaluator
 	pool            search.Pool
 	tested          []float64 // the action that Settled last saw
+	retest          int       // the round before which Settled probes no more
 }
 
 // seat is a player with its sets and its place in joint vectors.
@@ -85,11 +86,24 @@ func (j *Judge) packed(x []float64) []float64 { return j.reorder(x, (*seat).pack
 // joint undoes packed.
 func (j *Judge) joint(x []float64) []float64 { return j.reorder(x, (*seat).unpack) }
 
+// adopt is packed for a vector that nothing else will use.
+func (j *Judge) adopt(x []float64) []float64 {
+	defer j.discard(x)
+	return j.packed(x)
+}
+
+// discard ends the use of a vector if it is a copy in another order.
+func (j *Judge) discard(x []float64) {
+	if j.repacked {
+		j.pool.Put(x)
+	}
+}
+
 func (j *Judge) reorder(x []float64, move func(s *seat, to, from []float64)) []float64 {
 	if !j.repacked {
 		return x
 	}
-	out := make([]float64, len(x))
+	out := j.pool.Get(len(x))
 	for _, s := range j.seats {
 		move(s, s.of(out), s.of(x))
 	}
@@ -105,9 +119,14 @@ func (j *Judge) gradients(ctx context.Context, x []float64, round int, out []flo
 		}
 	}
 	j.field.Set(j.in.Game.Round, []float64{float64(round)})
-	err = j.field.Eval(ctx, j.joint(x), out)
-	if j.repacked {
-		copy(out, j.packed(out))
+	if !j.repacked {
+		return j.field.Eval(ctx, x, out)
+	}
+	joint := j.joint(x)
+	defer j.pool.Put(joint)
+	err = j.field.Eval(ctx, joint, joint)
+	for _, s := range j.seats {
+		s.pack(s.of(out), s.of(joint))
 	}
 	return err
 }

@@ -115,7 +115,7 @@ type oracle struct {
 	in      *game.Instance
 	seat    *seat
 	machine *engine.Machine
-	scratch []float64 // the player's entries in the order of the joint action, if that differs
+	pool    *search.Pool
 }
 
 func (j *Judge) newOracle(ctx context.Context, s *seat, rows int) (*oracle, error) {
@@ -126,7 +126,7 @@ func (j *Judge) newOracle(ctx context.Context, s *seat, rows int) (*oracle, erro
 	if err != nil {
 		return nil, err
 	}
-	o := &oracle{deviation: d, in: j.in, seat: s, machine: d.program.New(), scratch: make([]float64, len(s.Order))}
+	o := &oracle{deviation: d, in: j.in, seat: s, machine: d.program.New(), pool: &j.pool}
 	o.machine.Bind(j.in.Env)
 	return o, nil
 }
@@ -141,8 +141,11 @@ func (o *oracle) face(s *situation) {
 // eval writes the gradient at a packed reply, and the losses unless loss is nil.
 func (o *oracle) eval(ctx context.Context, reply, loss, gradient []float64) error {
 	entries, out := reply, gradient
+	var unpacked []float64
 	if o.seat.Order != nil {
-		entries, out = o.scratch, o.scratch
+		unpacked = o.pool.Get(len(reply))
+		defer o.pool.Put(unpacked)
+		entries, out = unpacked, unpacked
 		o.seat.unpack(entries, reply)
 	}
 	for _, v := range o.replies {
@@ -157,7 +160,7 @@ func (o *oracle) eval(ctx context.Context, reply, loss, gradient []float64) erro
 		out = out[v.Size():]
 	}
 	if o.seat.Order != nil {
-		o.seat.pack(gradient, o.scratch)
+		o.seat.pack(gradient, unpacked)
 	}
 	if loss != nil {
 		o.machine.Get(o.loss, loss)

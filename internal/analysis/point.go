@@ -34,12 +34,15 @@ func (j *Judge) At(x []float64, round int) *Point {
 func (p *Point) forget() {
 	p.pool.Put(p.v)
 	p.release(p.near)
+	if p.situation != nil {
+		p.discard(p.situation.x)
+	}
 	for _, reply := range p.replies {
 		if reply != nil {
 			reply.Release(&p.pool)
 		}
 	}
-	p.v, p.near, p.replies, p.ruling = nil, nil, nil, nil
+	p.v, p.near, p.replies, p.situation, p.ruling = nil, nil, nil, nil, nil
 }
 
 // prepare computes the gradients.

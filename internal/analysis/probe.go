@@ -68,18 +68,13 @@ func (j *Judge) release(r *ranges) {
 // include widens a player's ranges, which begin at offset, to take in a gradient
 // and its rounding error. It passes over entries that are not finite, and
 // overwrites the gradient.
-func (r *ranges) include(s *seat, offset int, gradient, x []float64) {
+func (p *Point) include(r *ranges, s *seat, offset int, gradient []float64) {
 	lo, hi := r.lo[offset:][:s.Len], r.hi[offset:][:s.Len]
-	var raw []float64
-	for b := range s.All() {
-		if b.Kind == game.Simplex {
-			raw = slices.Clone(gradient)
-			s.Centre(gradient, x)
-			break
-		}
-	}
-	if raw == nil {
-		raw = gradient
+	raw := gradient
+	if slices.ContainsFunc(s.Variables, func(v *game.Variable) bool { return v.Set.Kind == game.Simplex }) {
+		raw = p.pool.Clone(gradient)
+		defer p.pool.Put(raw)
+		s.Centre(gradient, s.of(p.x))
 	}
 	for k, g := range gradient {
 		margin := roundings * epsilon * math.Abs(raw[k])
@@ -156,7 +151,7 @@ func (p *Point) direction(n int, u []float64) {
 // includeField widens ranges of the whole joint gradient, and overwrites it.
 func (p *Point) includeField(r *ranges, gradients []float64) {
 	for _, s := range p.seats {
-		r.include(s, s.offset, s.of(gradients), s.of(p.x))
+		p.include(r, s, s.offset, s.of(gradients))
 	}
 }
 
@@ -184,13 +179,15 @@ func (p *Point) othersRanges(ctx context.Context, s *seat, like *ranges) (*range
 	var nearby situation
 	for r.probed < directions {
 		err := p.probe(r, point, func(point []float64) error {
-			if err := p.situate(ctx, &nearby, p.joint(point), p.round); err != nil {
+			joint := p.joint(point)
+			defer p.discard(joint)
+			if err := p.situate(ctx, &nearby, joint, p.round); err != nil {
 				return err
 			}
 			o, err := p.oracleIn(ctx, s, &nearby)
 			if err == nil {
 				err = o.eval(ctx, s.of(p.x), nil, gradient)
-				r.include(s, 0, gradient, s.of(p.x))
+				p.include(r, s, 0, gradient)
 			}
 			return err
 		})

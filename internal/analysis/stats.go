@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/play"
@@ -41,6 +42,7 @@ func (s *Stats) Renew(options Options) *Stats {
 	for _, p := range []*Point{s.last, s.average} {
 		if p != nil {
 			p.forget()
+			p.discard(p.x)
 		}
 	}
 	s.judge.tol = options.Tol
@@ -50,7 +52,7 @@ func (s *Stats) Renew(options Options) *Stats {
 // Last returns the action of the last round.
 func (s *Stats) Last() *Point {
 	if s.last == nil {
-		s.last = s.judge.At(s.run.Last(), s.run.Rounds())
+		s.last = s.judge.At(s.run.Peek(), s.run.Rounds())
 	}
 	return s.last
 }
@@ -58,7 +60,9 @@ func (s *Stats) Last() *Point {
 // Average returns the mean action, as judged in the last round.
 func (s *Stats) Average() *Point {
 	if s.average == nil {
-		s.average = s.judge.At(s.run.Average(), s.run.Rounds())
+		average := s.run.Average()
+		s.average = s.judge.At(average, s.run.Rounds())
+		s.judge.discard(average)
 	}
 	return s.average
 }
@@ -87,13 +91,16 @@ func (s *Stats) Status(ctx context.Context) (result.Status, error) {
 // was interrupted.
 func (s *Stats) Summary(ctx context.Context) (*result.Run, error) {
 	r := &result.Run{Rounds: s.run.Rounds()}
-	// The average goes first, so that the last action can reuse its memory.
+	// The searches go first, so that the verdict can reuse their memory.
 	var err error
 	if !s.run.Stopped() {
 		if r.AverageGap, err = s.Average().Gap(ctx); err != nil {
 			return nil, err
 		}
 		s.Average().forget()
+		if _, err = s.Last().Gap(ctx); err != nil {
+			return nil, err
+		}
 	}
 	status, err := s.Status(ctx)
 	if err != nil {
@@ -145,7 +152,7 @@ func (s *Stats) describeBreakdown(ctx context.Context, r *result.Run, status res
 
 func (s *Stats) players(ctx context.Context) ([]result.Player, error) {
 	g := s.run.Instance.Game
-	last, average := g.Named(s.judge.joint(s.Last().x)), g.Named(s.judge.joint(s.Average().x))
+	last, average := g.Named(s.judge.pool.Clone(s.run.Peek())), g.Named(s.judge.joint(s.Average().x))
 	players := make([]result.Player, len(g.Players))
 	for k, p := range g.Players {
 		row := &players[k]
@@ -184,10 +191,18 @@ func Actions(g *game.Game, x []float64) []result.Action {
 	return actions
 }
 
+// large is the length of a joint action beyond which tests for a settled run take
+// a noticeable time.
+const large = 1000
+
 // NextTest returns the next round at which to ask whether a run has Settled.
-// There are eight in each doubling, so a run goes at most an eighth too far.
+// There are up to eight in each doubling of its length.
 func NextTest(run *play.Run) int {
-	step := 1 << max(3, bits.Len(uint(run.Rounds()))-4)
+	finest := 3
+	if len(run.Instance.Start) > large {
+		finest = 5
+	}
+	step := 1 << max(finest, bits.Len(uint(run.Rounds()))-4)
 	return (run.Rounds()/step + 1) * step
 }
 
@@ -200,15 +215,21 @@ func (s *Stats) Settled(ctx context.Context) (bool, error) {
 		return true, nil
 	}
 	p, j := s.Last(), s.judge
-	before := j.tested
-	if j.tested = p.x; before == nil {
-		before = j.packed(s.run.Instance.Start)
+	if j.tested == nil {
+		j.tested = j.adopt(slices.Clone(s.run.Instance.Start))
 	}
 	const fast = 30 // tolerances between tests
-	if !p.within(before, fast*j.tol) {
+	slow := p.round >= j.retest && p.within(j.tested, fast*j.tol)
+	if copy(j.tested, p.x); !slow {
 		return diverging(s.run, p.x), nil
 	}
 	status, err := p.Status(ctx)
+	if status == result.Unfinished && len(p.x) > large {
+		// Play on for ten times what the probes took, but at most as long again.
+		const probes, workPerEntry, patience = 5, 200, 10
+		rounds := probes * (1 + workPerEntry*float64(len(p.x))/s.run.Cost())
+		j.retest = p.round + int(min(patience*rounds, float64(p.round)))
+	}
 	return status != result.Unfinished, err
 }
 

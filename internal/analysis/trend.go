@@ -115,6 +115,7 @@ func (s *Stats) rate(ctx context.Context, last float64) (result.Rate, error) {
 		p := s.judge.At(sample.X, sample.Round)
 		residual, err := p.Residual(ctx)
 		p.forget()
+		p.discard(p.x)
 		if err != nil {
 			return result.Rate{}, err
 		}
@@ -130,7 +131,7 @@ func (s *Stats) rate(ctx context.Context, last float64) (result.Rate, error) {
 // time that play was moving by a fair share of the tolerance, and whether it still is.
 func (s *Stats) rateSamples() (chosen []play.Sample, moving bool) {
 	const fewestRounds, most, mostOfLarge, share = 16, 16, 3, 0.1
-	last := s.judge.joint(s.Last().x)
+	last := s.run.Peek()
 	samples, limit := s.run.Samples(), most
 	if len(samples) == 0 || len(samples[0].X) < len(last) {
 		samples, limit = s.run.Snapshots(), mostOfLarge

@@ -87,9 +87,11 @@ func (p *Point) defined(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	losses := make([]float64, e.Len())
+	losses, x := p.pool.Get(e.Len()), p.joint(p.x)
+	defer p.pool.Put(losses)
+	defer p.discard(x)
 	e.Set(p.in.Game.Round, []float64{float64(p.round)})
-	if err := e.Eval(ctx, p.joint(p.x), losses); err != nil {
+	if err := e.Eval(ctx, x, losses); err != nil {
 		return false, err
 	}
 	for _, s := range p.seats {

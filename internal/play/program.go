@@ -108,7 +108,7 @@ func (p *program) machine(envs []ir.Env) *engine.Machine {
 	m, env := p.New(), maps.Clone(envs[0])
 	for v, lifted := range p.lifted {
 		if envs[0][v] != nil {
-			env[lifted] = interleave(envs, v)
+			env[lifted] = interleave(nil, envs, v)
 		}
 	}
 	m.Bind(env)
@@ -116,12 +116,12 @@ func (p *program) machine(envs []ir.Env) *engine.Machine {
 }
 
 // interleave returns the rows' entries of v with the row as the last axis. A row
-// may give one number for all entries.
-func interleave(envs []ir.Env, v *ir.Var) []float64 {
+// may give one number for all entries. It may use the memory of into.
+func interleave(into []float64, envs []ir.Env, v *ir.Var) []float64 {
 	if len(envs) == 1 && len(envs[0][v]) == v.Size() {
 		return envs[0][v]
 	}
-	all := make([]float64, v.Size()*len(envs))
+	all := slices.Grow(into[:0], v.Size()*len(envs))[:v.Size()*len(envs)]
 	for row, env := range envs {
 		values := game.Values(env[v])
 		for k := range v.Size() {

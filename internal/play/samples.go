@@ -23,6 +23,7 @@ type Sample struct {
 func (r *Run) Samples() []Sample { return r.taken(detail) }
 
 // Snapshots returns the whole action in the last few rounds that are powers of two.
+// They hold only until the run advances.
 func (r *Run) Snapshots() []Sample { return r.taken(snapshots) }
 
 // Peaks returns rounds spread over the run, each with one number: the largest
@@ -71,9 +72,9 @@ const smallGame = 256
 // the length of the run. The rounds of each scale are among those of the one
 // before, so a series is thinned as its run grows.
 type series struct {
-	after func(round, scale int) int // the next round to sample
-	read  func(s *session) []float64
-	most  int // the oldest samples go, beyond that many; 0 means that thinning alone bounds them
+	after func(round, scale int) int                  // the next round to sample
+	read  func(s *session, spare []float64) []float64 // may overwrite a sample that is to go
+	most  int                                         // the oldest samples go, beyond that many; 0 means that thinning alone bounds them
 
 	scale, due int
 	samples    []Sample
@@ -126,8 +127,12 @@ func (r *series) visit(s *session, round int) int {
 	if round < r.due {
 		return r.due
 	}
-	sample, wait := Sample{round, r.read(s)}, 0
-	if n := len(r.samples); n > 0 && s.program.rows > 1 && still(r.samples[n-1].X, sample.X) {
+	var spare []float64
+	if r.most > 0 && len(r.samples) == r.most {
+		spare = r.samples[0].X
+	}
+	sample, wait := Sample{round, r.read(s, spare)}, 0
+	if n := len(r.samples); n > 0 && s.program.rows > 1 && spare == nil && still(r.samples[n-1].X, sample.X) {
 		// A batch's samples cost several rounds each, and tell nothing once
 		// every row has settled.
 		wait = min(2*(round-r.samples[n-1].Round), round/16)
@@ -167,10 +172,15 @@ func jittered(count, finest int) func(round, scale int) int {
 // powerOfTwo is the schedule of the powers of two, less the early ones.
 func powerOfTwo(round, scale int) int { return 1 << max(bits.Len(uint(round)), scale-4) }
 
-func readAll(s *session) []float64 { return s.pending(make([]float64, len(s.last))) }
+func readAll(s *session, spare []float64) []float64 {
+	if spare == nil {
+		spare = make([]float64, len(s.last))
+	}
+	return s.pending(spare)
+}
 
-func readSome(places []place) func(*session) []float64 {
-	return func(s *session) []float64 {
+func readSome(places []place) func(*session, []float64) []float64 {
+	return func(s *session, _ []float64) []float64 {
 		rows := s.program.rows
 		into := make([]float64, 0, len(places)*rows)
 		for _, p := range places {
@@ -183,7 +193,7 @@ func readSome(places []place) func(*session) []float64 {
 	}
 }
 
-func readPeaks(s *session) []float64 {
+func readPeaks(s *session, _ []float64) []float64 {
 	rows := s.program.rows
 	into := make([]float64, rows)
 	for _, r := range s.regions {

@@ -48,19 +48,25 @@ func newSession(ctx context.Context, r *round, row Row, envs []ir.Env) (*session
 // begin puts the session in round 1, given each row's states there.
 func (s *session) begin(firsts []ir.Env) {
 	for v := range firsts[0] {
-		s.machine.Set(s.program.of(v), interleave(firsts, v))
+		s.machine.Set(s.program.of(v), interleave(s.room(v), firsts, v))
 	}
 	s.settle(0)
 }
 
 // read returns a state, in memory that the next read overwrites.
 func (s *session) read(v *ir.Var) []float64 {
-	v = s.program.of(v)
-	if cap(s.scratch) < v.Size() {
-		s.scratch = make([]float64, v.Size())
+	entries := s.room(v)
+	s.machine.Get(s.program.of(v), entries)
+	return entries
+}
+
+// room returns scratch memory for a state.
+func (s *session) room(v *ir.Var) []float64 {
+	size := s.program.of(v).Size()
+	if cap(s.scratch) < size {
+		s.scratch = make([]float64, size)
 	}
-	s.machine.Get(v, s.scratch[:v.Size()])
-	return s.scratch[:v.Size()]
+	return s.scratch[:size]
 }
 
 // pending writes the joint action that the next round will play.

@@ -34,6 +34,10 @@ func (r *Run) Stopped() bool { return r.failure != nil || r.overflow }
 // it is the action that the first will play.
 func (r *Run) Last() []float64 { return slices.Clone(r.last) }
 
+// Peek is Last without the copy. It must not be changed, and holds only until the
+// run advances.
+func (r *Run) Peek() []float64 { return r.last }
+
 // Average returns the mean of the joint actions played, or Last before any round.
 func (r *Run) Average() []float64 {
 	if r.rounds == 0 {

@@ -3,6 +3,7 @@ package search
 import (
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/gamesh/gamesh/game"
 )
@@ -19,8 +20,12 @@ type Domain struct {
 	Order  []int
 	pool   *Pool
 	lo, hi game.Values
-	spans  []span
-	first  []int // each member's first span; nil if every member is one number of a box
+	// Members of one size share the spans of the first, and are each entries long.
+	// Otherwise first has each member's first span.
+	spans []span
+	each  int
+	first []int
+	boxes bool // no other kind of set occurs
 }
 
 type span struct {
@@ -33,16 +38,28 @@ type span struct {
 func NewDomain(regions []game.Region, pool *Pool) *Domain {
 	r := regions[0]
 	d := &Domain{Members: r.Player.Members(), Len: r.Var.Size(), pool: pool, lo: r.Lo, hi: r.Hi}
-	if len(regions) == 1 && !r.Ragged && r.Set.Kind == game.Box && d.Len == d.Members {
-		d.spans = []span{{game.Box, 0, d.Len}}
+	ragged := slices.ContainsFunc(regions, func(r game.Region) bool { return r.Ragged })
+	d.boxes = !slices.ContainsFunc(regions, func(r game.Region) bool { return r.Set.Kind != game.Box })
+	var ends []int
+	if len(regions) > 1 || ragged {
+		ends = d.pack(regions)
+	}
+	if !ragged {
+		d.each = d.Len / max(d.Members, 1)
+		d.split(regions, 0, d.each)
 		return d
 	}
-	d.pack(regions)
+	d.first = make([]int, d.Members+1)
+	from := 0
+	for m, end := range ends {
+		d.split(regions, from, end)
+		d.first[m+1], from = len(d.spans), end
+	}
 	return d
 }
 
-// pack sorts the entries by member, and finds the blocks.
-func (d *Domain) pack(regions []game.Region) {
+// pack sorts the entries by member, and returns where each member's end.
+func (d *Domain) pack(regions []game.Region) (ends []int) {
 	next := make([]int, d.Members+1)
 	for _, r := range regions {
 		for k := range r.Var.Size() {
@@ -53,52 +70,72 @@ func (d *Domain) pack(regions []game.Region) {
 		next[m+1] += next[m]
 	}
 	d.Len = next[d.Members]
-	d.Order, d.lo, d.hi = make([]int, d.Len), make([]float64, d.Len), make([]float64, d.Len)
-	moved := false
+	d.Order = make([]int, d.Len)
 	for _, r := range regions {
 		for k := range r.Var.Size() {
 			at := &next[r.Member(k)]
-			d.Order[*at], d.lo[*at], d.hi[*at] = r.Offset-regions[0].Offset+k, r.Lo.At(k), r.Hi.At(k)
-			moved = moved || d.Order[*at] != *at
+			d.Order[*at] = r.Offset - regions[0].Offset + k
 			*at++
 		}
 	}
-	d.first = make([]int, d.Members+1)
-	from := 0
-	for m, end := range next[:d.Members] {
-		d.split(regions, from, end)
-		d.first[m+1], from = len(d.spans), end
-	}
-	if !moved {
+	d.lo = d.gather(regions, func(r game.Region) game.Values { return r.Lo })
+	d.hi = d.gather(regions, func(r game.Region) game.Values { return r.Hi })
+	if slices.IsSorted(d.Order) {
 		d.Order = nil
 	}
+	return next[:d.Members]
+}
+
+// gather returns one of the regions' bounds in packed order.
+func (d *Domain) gather(regions []game.Region, bound func(game.Region) game.Values) game.Values {
+	common := bound(regions[0])
+	if len(common) == 1 && !slices.ContainsFunc(regions, func(r game.Region) bool { return !slices.Equal(bound(r), common) }) {
+		return common
+	}
+	packed := make([]float64, d.Len)
+	for at := range packed {
+		r, k := d.locate(regions, at)
+		packed[at] = bound(*r).At(k)
+	}
+	return packed
+}
+
+// locate returns the region of a packed entry, and its place there.
+func (d *Domain) locate(regions []game.Region, at int) (r *game.Region, k int) {
+	if k = at; d.Order != nil {
+		k = d.Order[at]
+	}
+	for k >= regions[0].Var.Size() {
+		k, regions = k-regions[0].Var.Size(), regions[1:]
+	}
+	return &regions[0], k
 }
 
 // split adds the blocks among one member's entries. A box is one block.
 func (d *Domain) split(regions []game.Region, from, to int) {
-	base, last := regions[0].Offset, -1
+	var lastRegion *game.Region
+	lastBlock := 0
 	for at := from; at < to; at++ {
-		for base+d.Order[at] >= regions[0].Offset+regions[0].Var.Size() {
-			regions, last = regions[1:], -1
-		}
-		r, block := &regions[0], 0
+		r, k := d.locate(regions, at)
+		block := 0
 		if r.Set.Kind != game.Box {
-			block = r.BlockOf(base + d.Order[at] - r.Offset)
+			block = r.BlockOf(k)
 		}
-		if block != last {
-			d.spans, last = append(d.spans, span{kind: r.Set.Kind, from: at}), block
+		if r != lastRegion || block != lastBlock {
+			d.spans, lastRegion, lastBlock = append(d.spans, span{kind: r.Set.Kind, from: at}), r, block
 		}
 		d.spans[len(d.spans)-1].to = at + 1
 	}
 }
 
-func (d *Domain) scalar() bool { return d.first == nil }
+// scalar reports whether every member is one number of a box.
+func (d *Domain) scalar() bool { return d.boxes && d.each == 1 }
 
 // Span returns the range of a member's entries.
 func (d *Domain) Span(m int) (from, to int) {
 	switch {
-	case d.scalar():
-		return m, m + 1
+	case d.first == nil:
+		return m * d.each, (m + 1) * d.each
 	case d.first[m] == d.first[m+1]:
 		return 0, 0
 	}
@@ -118,9 +155,15 @@ func (d *Domain) block(s span) Block {
 // All returns blocks that cover the domain. A box may span many members.
 func (d *Domain) All() iter.Seq[Block] {
 	return func(yield func(Block) bool) {
-		for _, s := range d.spans {
-			if !yield(d.block(s)) {
-				return
+		if d.boxes {
+			yield(d.block(span{game.Box, 0, d.Len}))
+			return
+		}
+		for m := range d.Members {
+			for b := range d.blocks(m) {
+				if !yield(b) {
+					return
+				}
 			}
 		}
 	}
@@ -129,12 +172,12 @@ func (d *Domain) All() iter.Seq[Block] {
 // blocks returns one member's blocks.
 func (d *Domain) blocks(m int) iter.Seq[Block] {
 	return func(yield func(Block) bool) {
-		spans := []span{{game.Box, m, m + 1}}
-		if !d.scalar() {
-			spans = d.spans[d.first[m]:d.first[m+1]]
+		spans, shift := d.spans, m*d.each
+		if d.first != nil {
+			spans = spans[d.first[m]:d.first[m+1]]
 		}
 		for _, s := range spans {
-			if !yield(d.block(s)) {
+			if !yield(d.block(span{s.kind, s.from + shift, s.to + shift})) {
 				return
 			}
 		}
@@ -185,9 +228,9 @@ func (d *Domain) Centre(gradient, x []float64) {
 				sum, weight = sum+w*(g[k]-origin), weight+w
 			}
 		}
-		for k := range g {
-			if weight > 0 {
-				g[k] = g[k] - origin - sum/weight
+		if mean := sum / weight; weight > 0 {
+			for k := range g {
+				g[k] = g[k] - origin - mean
 			}
 		}
 	}

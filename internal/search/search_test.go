@@ -15,11 +15,10 @@ var inf = math.Inf(1)
 
 // domainOf returns the domain of one member with one block.
 func domainOf(kind game.SetKind, n int, lo, hi float64) *Domain {
-	d := &Domain{Members: 1, Len: n, pool: &Pool{}, lo: game.Values{lo}, hi: game.Values{hi}, spans: []span{{kind, 0, n}}}
-	if n > 1 || kind != game.Box {
-		d.first = []int{0, 1}
+	return &Domain{
+		Members: 1, Len: n, pool: &Pool{}, lo: game.Values{lo}, hi: game.Values{hi},
+		spans: []span{{kind, 0, n}}, each: n, boxes: kind == game.Box,
 	}
-	return d
 }
 
 // objective returns a loss at p, and writes its gradient into g, which is zeroed.

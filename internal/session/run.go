@@ -230,7 +230,7 @@ func (s *Session) advance(ctx context.Context, run *played, stop Stop) (err erro
 			return err
 		}
 		if run.Progress != nil {
-			run.Progress(next, run.last())
+			run.Progress(next, run.Peek())
 		}
 	}
 	s.adopt(run)
