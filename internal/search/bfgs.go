@@ -55,8 +55,9 @@ type descent struct {
 	direction             []float64
 	slope, t, short, long float64
 	tries                 int
-	idle                  int  // steps since the last gain
-	proved                bool // the minimum is certified
+	record                float64 // the loss at the last gain
+	idle                  int     // steps since then
+	proved                bool    // the minimum is certified
 }
 
 // newDescent starts a little away from b: off any kink, and off the boundary,
@@ -150,6 +151,7 @@ func (d *descent) begin(loss float64) bool {
 	} else {
 		d.metric = &limited{diagonal: diagonal, scale: 1}
 	}
+	d.record = loss
 	return d.aim(loss)
 }
 
@@ -175,8 +177,9 @@ func (d *descent) judge(loss float64) bool {
 	case slope < flattening*d.slope:
 		d.short = d.t
 	default:
-		if d.idle++; d.loss-loss > noise {
-			d.idle = 0
+		// A step may go uphill by the noise, so coming down again is no gain.
+		if d.idle++; d.record-loss > noise {
+			d.idle, d.record = 0, loss
 		}
 		floats.SubTo(d.z, d.next, d.z)
 		floats.SubTo(d.gradient, d.nextGradient, d.gradient)
