@@ -44,3 +44,18 @@ const (
 	jordan   = "player a in [0, 1]; player b in [0, 1]; player c in [0, 1]; let m(p, q) = (2*p - 1)*(2*q - 1); " +
 		"payoff a = m(a, b); payoff b = m(b, c); loss c = m(c, a); start a = 0.9, b = 0.3, c = 0.6; learn all with dsoptmd; "
 )
+
+func TestBetterRepliesThatRandomSamplesMiss(t *testing.T) {
+	for name, script := range map[string]string{
+		"staying out":       "player q in [0, inf]; payoff q = q*(6 - q) - (q > 0 ? 12 : 0); start q = 3",
+		"closing one plant": "player q in [0, 10]^9; payoff q = sum(q*(6 - q)) - sum(q > 0) - 11*(q[4] > 0); start q = 3",
+		"one vertex of many": "player x in simplex(200); loss x = -x@x - 0.1*x[177]^2; start x = vec(i in 1..200, i == 3); " +
+			"learn x with og",
+		"back near 0": "player x in reals; loss x = -exp(-(x - 5)^2); start x = 2000",
+		"far away":    "player x in reals; loss x = x^2 - 1e-6*x^3",
+	} {
+		if run := lastRun(t, fresh(), script+"; run 1"); run.Status != result.Stationary {
+			t.Errorf("%s: got %v, want stationary", name, run.Status)
+		}
+	}
+}

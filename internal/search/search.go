@@ -99,6 +99,9 @@ func Minimise(problem Problem, x []float64) (*Minimum, error) {
 	for k := 0; err == nil && k < plan.starts; k++ {
 		err = s.restart(found, x, k, plan)
 	}
+	if err == nil && !s.Convex && !s.scalar() {
+		err = s.scan(found, plan)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -64,6 +64,11 @@ func (s *searcher) restart(found best, x []float64, k int, p plan) error {
 	}
 	copy(s.trial, start.point)
 	s.pool.Put(start.point, start.loss)
+	return s.descendInto(found)
+}
+
+// descendInto descends from the trial point, and improves found.
+func (s *searcher) descendInto(found best) error {
 	if err := s.evaluate(); err != nil {
 		return err
 	}
@@ -71,6 +76,48 @@ func (s *searcher) restart(found best, x []float64, k int, p plan) error {
 	s.offerAll(found, local)
 	s.pool.Put(local.point, local.loss)
 	return err
+}
+
+// scan improves found by moving one entry of each member at a time across its
+// whole range. Samples that move every entry miss a gain in only one, such as
+// that of closing one of several plants.
+func (s *searcher) scan(found best, p plan) error {
+	const mostStops = 128
+	longest := 1
+	for m := range s.Members {
+		from, to := s.Span(m)
+		longest = max(longest, to-from)
+	}
+	stops := min(max(2*p.starts*p.samples/longest, 1), mostStops)
+	for k := range min(longest, p.starts*p.samples) {
+		for stop := range stops + 1 {
+			copy(s.trial, found.point)
+			for m := range s.Members {
+				s.slide(m, k, float64(stop)/float64(stops))
+			}
+			if err := s.evaluate(); err != nil {
+				return err
+			}
+			s.offerAll(found, best{s.trial, s.loss})
+		}
+	}
+	copy(s.trial, found.point)
+	return s.descendInto(found)
+}
+
+// slide sets entry k of a member's trial, if it has one, to a quantile of its range.
+func (s *searcher) slide(m, k int, quantile float64) {
+	from, _ := s.Span(m)
+	for b := range s.blocks(m) {
+		if at := from + k; b.From <= at && at < b.To {
+			lo, hi := s.lo.At(at), s.hi.At(at)
+			if b.Kind != game.Box {
+				lo, hi = 2*lo-hi, 2*hi-lo // far enough to be projected on a vertex
+			}
+			s.trial[at] = spread(s.trial[at], lo, hi, quantile, usualFan)
+			b.shape().project(b, b.Of(s.trial))
+		}
+	}
 }
 
 func (s *searcher) offerAll(b, other best) {
@@ -81,7 +128,8 @@ func (s *searcher) offerAll(b, other best) {
 
 // sample sets the trial point to sample j of a group. The first group has the
 // set's extreme points. The second has points near x at all scales, which find
-// the way off a maximum or across a jump. The rest share the whole set.
+// the way off a maximum or across a jump. The rest share the whole set; in a box,
+// half of them favour ordinary sizes, which a wide set or a distant x would hide.
 func (s *searcher) sample(x []float64, group, j int, p plan) {
 	const nearest, farthest = 1e-7, 1e2
 	copy(s.trial, x)
@@ -101,7 +149,12 @@ func (s *searcher) sample(x []float64, group, j int, p plan) {
 				if k == 0 || s.scalar() {
 					quantile = (float64(group-2) + share) / float64(p.starts-2)
 				}
-				point[k] = spread(point[k], b.Lo.At(k), b.Hi.At(k), quantile)
+				lo, hi := b.Lo.At(k), b.Hi.At(k)
+				if j%2 == 0 {
+					point[k] = spread(point[k], lo, hi, quantile, usualFan)
+				} else {
+					point[k] = fanOut(clip(0, lo, hi), lo, hi, quantile, usualFan)
+				}
 			}
 		}
 	}
@@ -118,8 +171,9 @@ func (s *searcher) extreme(b Block, p []float64, j int) {
 		}
 	}
 	if b.Kind == game.Box {
+		fan := min(usualFan+float64(j/2), widestFan)
 		for k := range p {
-			p[k] = spread(p[k], b.Lo.At(k), b.Hi.At(k), (1-math.Copysign(1, c[k]))/2)
+			p[k] = spread(p[k], b.Lo.At(k), b.Hi.At(k), (1-math.Copysign(1, c[k]))/2, fan)
 		}
 		return
 	}
@@ -129,13 +183,26 @@ func (s *searcher) extreme(b Block, p []float64, j int) {
 	b.shape().minimise(b, c, p)
 }
 
+// Samples go some thousands of times an entry's size towards an infinite bound, and
+// a few go tens of millions. Beyond that, a loss whose terms cancel is only rounding.
+const usualFan, widestFan = 9, 18
+
 // spread returns a quantile of lo..hi. Towards an infinite bound the quantiles
-// fan out from x, to some thousands of times its size.
-func spread(x, lo, hi, quantile float64) float64 {
-	const fan = 9
-	if finite(hi - lo) {
+// fan out from x, to sinh(fan) times its size.
+func spread(x, lo, hi, quantile, fan float64) float64 {
+	switch {
+	case quantile == 0 && finite(lo):
+		return lo // exactly, since the loss may jump there
+	case quantile == 1 && finite(hi):
+		return hi
+	case finite(hi - lo):
 		return min(lo+(hi-lo)*quantile, hi)
 	}
+	return fanOut(x, lo, hi, quantile, fan)
+}
+
+// fanOut returns a quantile of points in lo..hi that thin out away from x.
+func fanOut(x, lo, hi, quantile, fan float64) float64 {
 	unit := Scale(x, lo, hi)
 	from, to := max(-fan, math.Asinh((lo-x)/unit)), min(fan, math.Asinh((hi-x)/unit))
 	return clip(x+unit*math.Sinh(from+(to-from)*quantile), lo, hi)

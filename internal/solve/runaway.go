@@ -3,8 +3,6 @@ package solve
 import (
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 // In a game with no equilibrium a method may run off towards infinity, to where
@@ -24,17 +22,15 @@ func (w *worker) ranAway(c candidate) int {
 		return -1
 	}
 	var v []float64
+	var outbound []int
 	for k := range x {
 		moved := (x[k] - from.x[k]) / from.length[k]
 		if !(moved > 1 && math.IsInf(w.hi[k], 1) || moved < -1 && math.IsInf(w.lo[k], -1)) {
 			continue
 		}
-		if v == nil {
+		if outbound = append(outbound, k); v == nil {
 			v = make([]float64, len(x))
 			w.field.at(v, x)
-			if k := w.underflowed(x, v); k >= 0 {
-				return k
-			}
 		}
 		// Far out, an equilibrium leaves no more of the gradient than rounding does.
 		left := math.Abs(v[k]) * from.step[k] / from.length[k]
@@ -45,37 +41,50 @@ func (w *worker) ranAway(c candidate) int {
 			return k
 		}
 	}
+	return w.firstFaded(x, outbound)
+}
+
+// firstFaded returns one of the outbound entries that nothing pushes back from
+// further out, because its gradient has faded, or −1. Where terms cancel, what is
+// left may push either way, so it looks at many points.
+func (w *worker) firstFaded(x []float64, outbound []int) int {
+	const looks = 24
+	from, beyond, v := w.search.yardstick, slices.Clone(x), make([]float64, len(x))
+	for look := 0; look < looks && len(outbound) > 0; look++ {
+		for _, k := range outbound {
+			beyond[k] = x[k] + float64(1+look)*(x[k]-from.x[k])
+		}
+		w.field.at(v, beyond)
+		outbound = slices.DeleteFunc(outbound, func(k int) bool { return !(math.Abs(v[k])*from.step[k] < dimming*from.length[k]) })
+		at := slices.IndexFunc(outbound, func(k int) bool { return v[k]*(x[k]-from.x[k]) <= 0 })
+		if at >= 0 && w.fades(x, outbound[at]) {
+			return outbound[at]
+		}
+	}
 	return -1
 }
 
-// underflowed returns an entry of the field v at x that is 0 only because it has
-// faded away on the way out, as that of exp(−x) does, or −1.
-func (w *worker) underflowed(x, v []float64) int {
-	const tiny = 1e-200
-	if !slices.ContainsFunc(v, func(e float64) bool { return math.Abs(e) < tiny }) {
-		return -1
+// dimming is the share of a gradient that is lost in rounding.
+const dimming = 1e-13
+
+// fades reports whether entry k's gradient dwindles on the way to x, as those of
+// exp(−x) and tanh(x) do. One that truly ends, like that of max(0, 5 − x)², is
+// still plain a little before it becomes faint.
+func (w *worker) fades(x []float64, k int) bool {
+	const tiny, before, plain = 1e-200, 0.99, 1e4
+	origin, between, v := w.search.yardstick.x[k], slices.Clone(x), make([]float64, len(x))
+	size := func(share float64) float64 {
+		between[k] = origin + share*(x[k]-origin)
+		w.field.at(v, between)
+		return math.Abs(v[k])
 	}
-	n, origin := len(x), w.search.yardstick.x
-	way, between, there := floats.SubTo(make([]float64, n), x, origin), make([]float64, n), make([]float64, n)
-	at := func(share float64) bool {
-		return w.field.at(there, floats.AddScaledTo(between, origin, share, way))
-	}
-	at(1 - 0x1p-20)
-	for k := range x {
-		if !math.IsInf(w.hi[k]-w.lo[k], 1) || math.Abs(there[k]) >= tiny || math.Abs(way[k]) < w.search.yardstick.length[k] {
-			continue
+	faint, inner, outer := max(dimming*size(0), tiny), 0.0, 1.0
+	for outer-inner > (1-before)/2*outer && outer > epsilon*epsilon {
+		if middle := (inner + outer) / 2; size(middle) < faint {
+			outer = middle
+		} else {
+			inner = middle
 		}
-		for inner, outer := 0.0, 1.0; outer-inner > epsilon*outer && at((inner+outer)/2); {
-			switch size := math.Abs(there[k]); {
-			case size == 0:
-				outer = (inner + outer) / 2
-			case size < tiny:
-				return k
-			default:
-				inner = (inner + outer) / 2
-			}
-		}
-		break
 	}
-	return -1
+	return inner > 0 && size(before*inner) < plain*faint
 }

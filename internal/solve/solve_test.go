@@ -89,8 +89,12 @@ func TestNoEquilibrium(t *testing.T) {
 		status result.Status
 		advice string
 	}{
-		"a slope without end":   {"player x in reals; loss x = x", result.Unfinished, "x towards infinity"},
-		"a gradient that fades": {"player x in reals; loss x = exp(-x)", result.Unfinished, "x towards infinity"},
+		"a slope without end":     {"player x in reals; loss x = x", result.Unfinished, "x towards infinity"},
+		"a gradient that fades":   {"player x in reals; loss x = exp(-x)", result.Unfinished, "x towards infinity"},
+		"a payoff that saturates": {"player x in reals; payoff x = tanh(x)", result.Unfinished, "x towards infinity"},
+		"a gradient that cancels": {"player x in [0, inf]; payoff x = x/(1 + x)", result.Unfinished, "x towards infinity"},
+		"saturation that another player starts": {
+			"player x in reals; player y in reals; payoff x = tanh(x)*y; loss y = (y - 3)^2", result.Unfinished, "x towards infinity"},
 		"a race, which a relative tolerance would end": {
 			"player x in reals; player y in reals; loss x = (x - y - 1)^2; loss y = (y - x)^2", result.Unfinished, "towards infinity"},
 		"a constraint out of reach": {"player x in [0, 1]; loss x = x^2; constraint c: x >= 2", result.Unfinished, "constraint"},
