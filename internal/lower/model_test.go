@@ -246,14 +246,38 @@ player x[i in 1..n] in reals
 
 func TestLongChainsStayLinear(t *testing.T) {
 	for _, link := range []string{"let h%d[i in 1..3] = tanh(h%d[i]) + i", "let h%d = h%[2]d + tanh(W @ h%[2]d)", "let h%d = [h%[2]d[2], h%[2]d[3], sum(h%[2]d)]"} {
-		nodes := func(n int) int {
+		measure := func(n int) (nodes int, cost float64) {
 			script := chain("param W = eye(3) ; player x in reals^3 ; let h0 = x", link, n) + fmt.Sprintf("loss x = sum(h%d)", n)
-			return model(t, load(t, script)).Game.Graph.Len()
+			g := model(t, load(t, script)).Game
+			return g.Graph.Len(), storedWork(g.Players[0].Loss)
 		}
-		if short, long := nodes(100), nodes(400); long > 6*short {
-			t.Errorf("%s: four times the links take %d nodes, from %d", link, long, short)
+		nodes, cost := measure(100)
+		if moreNodes, moreCost := measure(400); moreNodes > 6*nodes || moreCost > 6*cost {
+			t.Errorf("%s: four times the links take %d nodes, from %d, and %.1f times the work", link, moreNodes, nodes, moreCost/cost)
 		}
 	}
+}
+
+// storedWork counts the nodes in each tensor's body. Unlike ir.Cost, it counts
+// again those that several bodies share, since each has to compute them.
+func storedWork(root *ir.Node) (work float64) {
+	ir.Walk(func(n *ir.Node) {
+		seen := map[*ir.Node]bool{}
+		var visit func(*ir.Node)
+		visit = func(n *ir.Node) {
+			if !seen[n] {
+				seen[n] = true
+				for _, arg := range n.Args {
+					visit(arg)
+				}
+			}
+		}
+		if n.Tensor != nil {
+			visit(n.Tensor.Body)
+		}
+		work += float64(len(seen))
+	}, root)
+	return work
 }
 
 func BenchmarkNewData(b *testing.B) {

@@ -55,6 +55,9 @@ func (c *compiler) formula(k key, at syntax.Node, lower func() value) value {
 		leave, back := c.enter(k, at), c.inside(c.defs[k])
 		c.frame.doubtful = doubtful
 		n = c.capture(lower)
+		if k.space == names {
+			n.value = c.compact(n.value)
+		}
 		c.formulas[k] = n
 		back()
 		leave()
@@ -137,6 +140,9 @@ func (c *compiler) inline(e *syntax.Call, def *definition) value {
 	leave := c.enter(key{names, let.Name.Name}, e)
 	c.frame = inner
 	n := c.capture(func() value { return c.expr(let.Value) })
+	if outer.block == nil { // package learners knows the result of a prox by its node
+		n.value = c.compact(n.value)
+	}
 	c.frame = outer
 	leave()
 	return c.use(n)

@@ -83,15 +83,20 @@ func (c *compiler) sized(at syntax.Node, shape []int) []int {
 
 // entry returns a value at an index, which has one node for each dimension.
 func (c *compiler) entry(v value, index ...*ir.Node) *ir.Node {
-	a := c.array(v)
-	switch {
-	case large(a):
-		// Each link of a long chain of lets would otherwise copy all the others.
-		a.Body = c.graph.Store(a.Body)
-	case !slices.ContainsFunc(index, func(i *ir.Node) bool { return i.Op != ir.OpConst }):
-		return c.graph.Subst(a.Body, a.Axes, index)
+	a := c.array(c.compact(v))
+	if slices.ContainsFunc(index, func(i *ir.Node) bool { return i.Op != ir.OpConst }) {
+		return c.graph.Index(a, index...)
 	}
-	return c.graph.Index(a, index...)
+	return c.graph.Subst(a.Body, a.Axes, index)
+}
+
+// compact stores an array whose formula is large. Each link of a long chain of
+// lets or calls would otherwise copy, and compute again, all those before it.
+func (c *compiler) compact(v value) value {
+	if large(c.array(v)) {
+		v.node = c.graph.Store(v.node)
+	}
+	return v
 }
 
 // on returns a value on other axes. A scalar stays as it is.
@@ -104,7 +109,7 @@ func (c *compiler) on(v value, axes ...*ir.Axis) *ir.Node {
 
 // large reports whether renaming the array's axes would copy many nodes.
 func large(a ir.Array) bool {
-	const many = 200
+	const many = 100
 	if a.Body.Depth() < 4 {
 		return false
 	}
