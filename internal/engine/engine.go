@@ -61,11 +61,7 @@ func Compile(ctx context.Context, g *ir.Graph, assigns []Assign, opt Options) (*
 			return nil, fmt.Errorf("%w: the game needs an array of %d elements, where the most is %d", result.ErrLimit, b.Len, most)
 		}
 	}
-	// Handing arrays to and fro between cores costs more than a small share saves.
-	// Arrays too large for any one core's cache lose nothing by it.
-	const inCache = 6e7
-	serial := opt.Serial || 5*p.Sequential > p.Cost && p.Cost < inCache
-	program := &Program{plan: p, portable: portable.Executor(p.Routines), serial: serial}
+	program := &Program{plan: p, portable: portable.Executor(p.Routines), serial: opt.Serial}
 	program.executor, err = newExecutor(ctx, p)
 	return program, err
 }

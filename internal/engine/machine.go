@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/gamesh/gamesh/internal/engine/loop"
 	"github.com/gamesh/gamesh/internal/engine/plan"
@@ -69,11 +70,18 @@ func (m *Machine) Step(ctx context.Context, n int) (done int, err error) {
 			done += steps
 			continue
 		}
+		var began time.Time
+		if len(m.team.members) > 1 {
+			began = time.Now()
+		}
 		for range steps {
 			if err := m.run(ctx, stages, m.plan.Cost > tearWork); err != nil {
 				return done, fmt.Errorf("%w: %w", err, ErrTorn)
 			}
 			done++
+		}
+		if !began.IsZero() {
+			m.team.pace.record(steps, time.Since(began))
 		}
 	}
 	return done, nil

@@ -23,9 +23,8 @@ type team struct {
 	runners   []loop.Runner // one a member; the caller is member 0
 	members   []member
 	serial    bool
-	turn      uint64    // counts the stages shared so far
-	restEnds  time.Time // the machine is busy: work alone until then
-	resting   bool
+	turn      uint64 // counts the stages shared so far
+	pace      pace
 	backwards bool
 
 	_    cpu.CacheLinePad
@@ -59,8 +58,6 @@ var helpers atomic.Int32
 const (
 	mostMembers = 16
 	patience    = 200 * time.Microsecond // how long a helper spins for more work
-	stall       = time.Millisecond       // a wait this long means a helper lost its processor
-	rest        = 10 * time.Millisecond
 	chunkBits   = 20
 	chunkMask   = 1<<chunkBits - 1
 	turnMask    = 1<<(64-2*chunkBits) - 1
@@ -98,8 +95,7 @@ func (t *team) ready() bool {
 			t.runners = append(t.runners, t.executor.Bind(t.memory))
 		}
 	}
-	t.resting = t.resting && time.Now().Before(t.restEnds)
-	return len(t.members) > 1 && !t.resting
+	return len(t.members) > 1 && !t.pace.alone
 }
 
 func (t *team) wake(k int) {
@@ -117,7 +113,7 @@ func (t *team) help(k int) {
 	defer t.members[k].awake.Store(false)
 	var last *task
 	for {
-		if spin(patience, func() bool { return t.task.Load() != last }) > patience {
+		if !spin(patience, func() bool { return t.task.Load() != last }) {
 			return
 		}
 		last = t.task.Load()
@@ -127,19 +123,19 @@ func (t *team) help(k int) {
 	}
 }
 
-// spin waits until done holds or the limit has passed, and returns how long it
-// waited, roughly. Other goroutines get their turn meanwhile.
-func spin(limit time.Duration, done func() bool) time.Duration {
+// spin waits until done holds or the limit has passed, and reports which. Other
+// goroutines get their turn meanwhile.
+func spin(limit time.Duration, done func() bool) bool {
 	const triesPerYield = 4000
 	var began time.Time
 	for waited := time.Duration(0); ; waited = time.Since(began) {
 		for range triesPerYield {
 			if done() {
-				return min(waited, limit)
+				return true
 			}
 		}
 		if waited > limit {
-			return waited
+			return false
 		}
 		if began.IsZero() {
 			began = time.Now()
@@ -219,7 +215,7 @@ func (t *team) claim(job *task, owner int, fromEnd bool, leave int) (int, bool) 
 
 // await returns when the helpers have run all the chunks that the caller has not.
 func (t *team) await(job *task, own int) {
-	waited := spin(1<<62, func() bool {
+	spin(1<<62, func() bool {
 		done := own
 		for k := 1; k < len(t.members) && done < job.stage.Chunks; k++ {
 			if f := t.members[k].finished.Load(); f>>chunkBits == job.turn {
@@ -228,7 +224,4 @@ func (t *team) await(job *task, own int) {
 		}
 		return done == job.stage.Chunks
 	})
-	if waited > stall {
-		t.resting, t.restEnds = true, time.Now().Add(rest)
-	}
 }

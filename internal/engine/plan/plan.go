@@ -29,8 +29,6 @@ type Plan struct {
 	Setup    []Stage // computes what depends on constants alone
 	Step     []Stage
 	Cost     float64 // of one step, in scalar operations
-	// Sequential is the part of Cost that no second core can share.
-	Sequential float64
 }
 
 // Variable says where a variable's entries are.
@@ -119,11 +117,6 @@ func New(ctx context.Context, g *ir.Graph, assigns []Assign, inputs []*ir.Var) (
 		return nil, err
 	}
 	p.plan.Step, p.plan.Cost = p.stages(p.protectState(step))
-	for _, g := range step {
-		if g.sequential {
-			p.plan.Sequential += p.survey(g).cost
-		}
-	}
 	p.plan.Setup, _ = p.stages(append(setup, p.transposed...))
 	p.publishVars(seats)
 	p.packArena()
