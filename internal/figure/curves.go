@@ -128,14 +128,11 @@ func eachRun(points []vg.Point, visit func(from, to int)) {
 
 func (c curves) drawLine(canvas draw.Canvas, p pen, points []vg.Point) {
 	const few = 30 // so few points are worth showing one by one
-	stretch := len(points)
-	if c.raster && p.dashes == nil {
-		stretch = 8
-	}
 	eachRun(points, func(from, to int) {
-		// The time to rasterise a line grows with the square of its crossings.
-		for k := from; k < to-1; k += stretch {
-			canvas.StrokeLines(p.line(), points[k:min(k+stretch+1, to)])
+		if c.raster && p.dashes == nil {
+			strokeInPieces(canvas, p.line(), points[from:to])
+		} else if to-from > 1 {
+			canvas.StrokeLines(p.line(), points[from:to])
 		}
 		switch {
 		case len(points) <= few:
@@ -146,6 +143,23 @@ func (c curves) drawLine(canvas draw.Canvas, p pen, points []vg.Point) {
 			speck.draw(canvas, p.color, points[from])
 		}
 	})
+}
+
+// strokeInPieces draws a line a few points at a time, since the time to rasterise
+// one grows with the square of its crossings. The pieces overlap by over a pixel:
+// where two only met, the pixel that they share would stay pale.
+func strokeInPieces(canvas draw.Canvas, style draw.LineStyle, points []vg.Point) {
+	const piece, leastStep = 8, 0.5
+	spaced := []vg.Point{points[0]}
+	for k, point := range points[1:] {
+		step := point.Sub(spaced[len(spaced)-1])
+		if step.Dot(step) >= leastStep*leastStep || k == len(points)-2 {
+			spaced = append(spaced, point)
+		}
+	}
+	for k := 0; k < len(spaced)-1; k += piece {
+		canvas.StrokeLines(style, spaced[k:min(k+piece+2, len(spaced))])
+	}
 }
 
 func drawBand(canvas draw.Canvas, p pen, lo, hi []vg.Point) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/xml"
 	"errors"
+	"image/color"
 	"image/png"
 	"io"
 	"math"
@@ -79,6 +80,31 @@ func TestPNGShowsEachColour(t *testing.T) {
 	}
 	if !seen[palette[0]] || !seen[palette[1]] {
 		t.Error("a curve is missing")
+	}
+}
+
+func TestPNGDrawsADenseLineSolid(t *testing.T) {
+	level := result.Series{X: make([]float64, 3000), Y: slices.Repeat([]float64{1}, 3000)}
+	for k := range level.X {
+		level.X[k] = float64(k)
+	}
+	var out bytes.Buffer
+	if err := Write(&out, "png", &result.Plot{Series: []result.Series{level}}); err != nil {
+		t.Fatal(err)
+	}
+	picture, err := png.Decode(&out)
+	if err != nil {
+		t.Fatal(err)
+	}
+	size := picture.Bounds().Size()
+	for x := size.X / 4; x < size.X*3/4; x++ {
+		solid := false
+		for y := range size.Y {
+			solid = solid || color.NRGBAModel.Convert(picture.At(x, y)) == rgb(palette[0])
+		}
+		if !solid {
+			t.Fatalf("the line is pale in column %d", x)
+		}
 	}
 }
 
