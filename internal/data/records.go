@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -69,6 +70,9 @@ func newRecords(f File, text io.Reader, separator rune) *records {
 	return &records{file: f, separator: separator, csv: c}
 }
 
+// cutShort matches what a comma leaves of the cells "A;1.234,5".
+var cutShort = regexp.MustCompile(`[;\t].*\d$`)
+
 // chooseSeparator returns the separator under which most rows of the sample
 // hold numbers and nothing that looks like a number cut in the wrong place.
 // Spaces count for less, since labels and titles are full of them.
@@ -79,14 +83,15 @@ func chooseSeparator(sample string) rune {
 		rows, _ := r.head() // a fault shows again when the file is really read
 		score := 0
 		for _, row := range rows {
-			if len(row.cells) < 2 || r.count(row, number) == 0 {
+			numeric := r.count(row, number) > 0 || r.decimalComma() && r.count(row, decorated) > 0
+			if len(row.cells) < 2 || !numeric {
 				continue
 			}
 			score++
 			if separator != ' ' {
 				score++
 			}
-			if r.count(row, decorated) == 0 {
+			if r.count(row, decorated) == 0 && !slices.ContainsFunc(row.cells, cutShort.MatchString) {
 				score++
 			}
 		}
