@@ -25,7 +25,7 @@ func (w *worker) ranAway(c candidate) int {
 	var outbound []int
 	for k := range x {
 		moved := (x[k] - from.x[k]) / from.length[k]
-		if !(moved > 1 && math.IsInf(w.hi[k], 1) || moved < -1 && math.IsInf(w.lo[k], -1)) {
+		if !(moved > noticeable && math.IsInf(w.hi[k], 1) || moved < -noticeable && math.IsInf(w.lo[k], -1)) {
 			continue
 		}
 		if outbound = append(outbound, k); v == nil {
@@ -52,7 +52,7 @@ func (w *worker) firstFaded(x []float64, outbound []int) int {
 	from, beyond, v := w.search.yardstick, slices.Clone(x), make([]float64, len(x))
 	for look := 0; look < looks && len(outbound) > 0; look++ {
 		for _, k := range outbound {
-			beyond[k] = x[k] + float64(1+look)*(x[k]-from.x[k])
+			beyond[k] = x[k] + float64(1+look)/looks*(x[k]-from.x[k])
 		}
 		w.field.at(v, beyond)
 		outbound = slices.DeleteFunc(outbound, func(k int) bool { return !(math.Abs(v[k])*from.step[k] < dimming*from.length[k]) })
@@ -78,13 +78,17 @@ func (w *worker) fades(x []float64, k int) bool {
 		w.field.at(v, between)
 		return math.Abs(v[k])
 	}
-	faint, inner, outer := max(dimming*size(0), tiny), 0.0, 1.0
-	for outer-inner > (1-before)/2*outer && outer > epsilon*epsilon {
+	first := size(0)
+	if !(first >= tiny) {
+		return false
+	}
+	faint, inner, outer := max(dimming*first, tiny), 0.0, 1.0
+	for outer-inner > (1-before)/2*outer && outer > tiny {
 		if middle := (inner + outer) / 2; size(middle) < faint {
 			outer = middle
 		} else {
 			inner = middle
 		}
 	}
-	return inner > 0 && size(before*inner) < plain*faint
+	return size(before*inner) < plain*faint
 }

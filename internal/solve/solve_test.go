@@ -3,6 +3,7 @@ package solve_test
 import (
 	"context"
 	"errors"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -92,7 +93,7 @@ func TestNoEquilibrium(t *testing.T) {
 		"a slope without end":     {"player x in reals; loss x = x", result.Unfinished, "x towards infinity"},
 		"a gradient that fades":   {"player x in reals; loss x = exp(-x)", result.Unfinished, "x towards infinity"},
 		"a payoff that saturates": {"player x in reals; payoff x = tanh(x)", result.Unfinished, "x towards infinity"},
-		"a gradient that cancels": {"player x in [0, inf]; payoff x = x/(1 + x)", result.Unfinished, "x towards infinity"},
+		"a gradient that cancels": {"player x in [0, inf]; payoff x = 3*x/(0.7 + x)", result.Unfinished, "x towards infinity"},
 		"saturation that another player starts": {
 			"player x in reals; player y in reals; payoff x = tanh(x)*y; loss y = (y - 3)^2", result.Unfinished, "x towards infinity"},
 		"a race, which a relative tolerance would end": {
@@ -107,6 +108,13 @@ func TestNoEquilibrium(t *testing.T) {
 				t.Errorf("got %v and %q, want %v and advice on %q", r.Status, advice, c.status, c.advice)
 			}
 		})
+	}
+}
+
+func TestEquilibriumWhereGradientsAreFaint(t *testing.T) {
+	x, r := solved(t, bind(t, define(t, "player x in [0, inf]\npayoff x = (x - 300)*exp(-x/10)")), nil)
+	if r.Status != result.Converged || math.Abs(x[0]-310) > 1e-6 {
+		t.Errorf("got %v at %v, want converged at 310", r.Status, x)
 	}
 }
 
