@@ -3,10 +3,13 @@ package session
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/analysis"
+	"github.com/gamesh/gamesh/internal/lower"
 	"github.com/gamesh/gamesh/internal/report"
 	"github.com/gamesh/gamesh/internal/syntax"
 	"github.com/gamesh/gamesh/result"
@@ -23,6 +26,12 @@ func (s *Session) Assert(ctx context.Context, condition syntax.Expr) error {
 		return notCondition("assert", condition)
 	}
 	first := slices.Index(v.Data, 0)
+	// Unless the user asked for bounds, a condition is about the true regret.
+	if v.Bound && s.Settings.Regret == analysis.RegretAuto && (first >= 0 || !s.holdsBelowBounds(ctx, condition)) {
+		s.Settings.Regret = analysis.RegretExact
+		defer func() { s.Settings.Regret = analysis.RegretAuto }()
+		return s.Assert(ctx, condition)
+	}
 	if first < 0 {
 		return nil
 	}
@@ -44,6 +53,22 @@ func (s *Session) Assert(ctx context.Context, condition syntax.Expr) error {
 		}
 	}
 	return result.Errorf(condition.Pos(), "%s", strings.Join(lines, "\n"))
+}
+
+// holdsBelowBounds reports whether a condition still holds when each regret that
+// is only a bound is taken, in turn, to be as low as can be.
+func (s *Session) holdsBelowBounds(ctx context.Context, condition syntax.Expr) bool {
+	f, err := s.Defs.Formula(ctx, condition)
+	return err == nil && !slices.ContainsFunc(f.Needs, func(lowered lower.Need) bool {
+		v, err := f.Eval(ctx, func(need lower.Need) (result.Value, error) {
+			v, err := s.Supply(ctx, need)
+			if v.Bound && need.Var == lowered.Var {
+				v.Data = slices.Repeat([]float64{math.Inf(-1)}, len(v.Data))
+			}
+			return v, err
+		})
+		return err != nil || slices.Contains(v.Data, 0)
+	})
 }
 
 func notCondition(statement string, e syntax.Expr) error {
