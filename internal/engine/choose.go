@@ -38,14 +38,20 @@ func Chosen() (string, error) {
 	}
 }
 
-// newExecutor falls back on portable code where executable memory is refused.
+// newExecutor falls back on portable code where executable memory is refused, and
+// for a program so long that generating its code would take seconds.
 func newExecutor(ctx context.Context, p *plan.Plan) (loop.Executor, error) {
 	name, err := Chosen()
 	if err != nil {
 		return nil, err
 	}
+	const longestNative = 300_000
+	length := 0.0
+	for _, k := range slices.Concat(p.Routines...) {
+		length += k.Length()
+	}
 	for _, set := range native.Available() {
-		if set.Name() != name {
+		if set.Name() != name || length > longestNative {
 			continue
 		}
 		if executor, err := native.Compile(ctx, set, p.Buffers, p.Routines); !errors.Is(err, native.ErrUnavailable) {

@@ -41,3 +41,12 @@ func (k *Kernel) Cost() float64 {
 	}
 	return cost
 }
+
+// Length estimates the machine instructions in one copy of the kernel's code.
+func (k *Kernel) Length() float64 {
+	length := 0.0
+	for _, in := range k.Code {
+		length += max(1, costs[in.Op])
+	}
+	return length
+}
