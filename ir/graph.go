@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -289,7 +290,7 @@ func (n *Node) derive() {
 func (n *Node) ownPartial() bool {
 	switch n.Op {
 	case OpConst:
-		return math.IsNaN(n.Value) || math.IsInf(n.Value, 0)
+		return !numeric.Finite(n.Value)
 	case OpInput:
 		return !inBounds(n.Args, n.Var.Shape)
 	case OpLoad:

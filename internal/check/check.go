@@ -12,10 +12,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/learners"
 	"github.com/gamesh/gamesh/result"
@@ -184,9 +184,9 @@ func names(players []*game.Player) string {
 // number spells v to four digits, or to as many as tell it from the others.
 func number(v float64, others ...float64) string {
 	for digits := 4; ; digits++ {
-		spell := func(v float64) string { return strconv.FormatFloat(v+0, 'g', digits, 64) }
-		if !slices.ContainsFunc(others, func(w float64) bool { return w != v && spell(w) == spell(v) }) || digits == 17 {
-			return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(spell(v))
+		text := wording.Rounded(v, digits)
+		if digits == 17 || !slices.ContainsFunc(others, func(w float64) bool { return w != v && wording.Rounded(w, digits) == text }) {
+			return text
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
@@ -96,7 +98,7 @@ func (s *chordSearch) refutes(rest, a, b point) bool {
 	for m, middle := range at[1].value {
 		rise := middle - (at[0].value[m]+at[2].value[m])/2
 		over := rise - at[0].slack[m] - at[1].slack[m] - at[2].slack[m]
-		if defined = defined || finite(over); over > most && !math.IsInf(over, 0) {
+		if defined = defined || numeric.Finite(over); over > most && !math.IsInf(over, 0) {
 			member, most = m, over
 		}
 	}
@@ -110,7 +112,7 @@ func (s *chordSearch) refutes(rest, a, b point) bool {
 }
 
 func (s *chordSearch) witness(member int, rest point, points [3]point, rise float64) result.Finding {
-	who := game.EntryName(s.player.Name, ir.Lens(s.player.Axes()), member)
+	who := wording.Entry(s.player.Name, ir.Lens(s.player.Axes()), member)
 	f := refuted(fmt.Sprintf("halfway along a segment, the loss of %s is %s above the mean of the ends", who, number(rise)))
 	for k, caption := range []string{"from", "to"} {
 		o := result.Observation{Caption: caption}
@@ -151,5 +153,5 @@ func ownEntries(r game.Region, member int, x []float64) (string, result.Value) {
 	if r.Ragged {
 		return "its entries of " + r.Var.Name, result.Vector(data)
 	}
-	return game.EntryName(r.Var.Name, r.Var.Shape[:1], member), result.Value{Shape: r.Var.Shape[1:], Data: data}
+	return wording.Entry(r.Var.Name, r.Var.Shape[:1], member), result.Value{Shape: r.Var.Shape[1:], Data: data}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gamesh/gamesh/autodiff"
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/internal/prove"
 	"github.com/gamesh/gamesh/ir"
 )
@@ -137,7 +138,7 @@ func (m meter) excess(p point, d []float64) (entry int, defined bool) {
 			entry, most = k, over
 		}
 	}
-	return entry, finite(r.value...) && finite(r.slack...)
+	return entry, numeric.AllFinite(r.value...) && numeric.AllFinite(r.slack...)
 }
 
 // vanishes reports whether a constant linear map of dir is 0 along the sets. Only

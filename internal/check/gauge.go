@@ -149,7 +149,3 @@ func (m meter) read(p point) reading {
 	out := m.at(p)
 	return reading{out[:len(out)/2], out[len(out)/2:]}
 }
-
-func finite(values ...float64) bool {
-	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v - v) })
-}

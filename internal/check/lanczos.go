@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamesh/gamesh/internal/numeric"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
@@ -22,7 +23,7 @@ func lanczos(apply operator, start []float64, steps int, visit func(k int, q []f
 		next := apply(q)
 		floats.AddScaled(next, -norm*float64(min(k, 1)), before)
 		a := floats.Dot(next, q)
-		if !finite(a) {
+		if !numeric.Finite(a) {
 			return nil, nil
 		}
 		floats.AddScaled(next, -a, q)

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/internal/prove"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
@@ -53,7 +54,7 @@ func (c *checker) boundedJacobian() bool {
 	p := prove.New(c.g, c.Env, sets)
 	return c.full.continuous() && !c.full.forward.any(func(n *ir.Node) bool {
 		r := p.Range(n)
-		return !finite(r.Lo, r.Hi) || !p.Undefined(n).Is(0)
+		return !numeric.AllFinite(r.Lo, r.Hi) || !p.Undefined(n).Is(0)
 	})
 }
 
@@ -112,7 +113,7 @@ func (c *checker) searchBreaks() (result.Finding, bool) {
 	gradients, undefined := c.newGauge(c.full.value...), c.newGauge(faults...)
 	for k := range c.times(effort(gradients.cost(), fewest, most)) {
 		at := c.landmark(k)
-		if entry := slices.IndexFunc(gradients.at(at), func(v float64) bool { return !finite(v) }); entry >= 0 {
+		if entry := slices.IndexFunc(gradients.at(at), func(v float64) bool { return !numeric.Finite(v) }); entry >= 0 {
 			return refuted(fmt.Sprintf("the gradient of %s is undefined or infinite", c.entryName(entry)), c.observe("at", at)), true
 		}
 		if p := slices.IndexFunc(undefined.at(at), func(count float64) bool { return count > 0 }); p >= 0 {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/internal/prove"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
@@ -73,7 +74,7 @@ func (c *checker) signJacobian() (semidefinite, definite bool) {
 			jacobian[k*n+l] = column[row]
 		}
 	}
-	if !finite(jacobian...) || !prove.Semidefinite(jacobian, n, simplices) {
+	if !numeric.AllFinite(jacobian...) || !prove.Semidefinite(jacobian, n, simplices) {
 		return false, false
 	}
 	// It is definite if it stays semidefinite with a little less on the diagonal.
@@ -135,7 +136,7 @@ func (c *checker) searchPairs() result.Finding {
 			product += change * step
 			slack += (va.slack[k]+vb.slack[k])*math.Abs(step) + roundoff*math.Abs(change*a.x[k])
 		}
-		if !finite(product, slack) {
+		if !numeric.AllFinite(product, slack) {
 			return false
 		}
 		if tried++; product >= -slack {

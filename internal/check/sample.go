@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -117,9 +119,9 @@ func (c *checker) window(r game.Region, k int, reach float64) (lo, hi float64) {
 	}
 	reach *= 2 * max(1, math.Abs(start))
 	switch {
-	case finite(lo):
+	case numeric.Finite(lo):
 		return lo, lo + reach
-	case finite(hi):
+	case numeric.Finite(hi):
 		return hi - reach, hi
 	}
 	return -reach, reach
@@ -211,7 +213,7 @@ func (c *checker) around(p point, d []float64, accept func(a, b point) bool) boo
 		return c.towards(p, point{x: x}, 1)
 	}
 	for k := range c.times(tries) {
-		if step := math.Pow(4, -float64(k+1)) / longest; finite(step) && accept(end(-step), end(step)) {
+		if step := math.Pow(4, -float64(k+1)) / longest; numeric.Finite(step) && accept(end(-step), end(step)) {
 			return true
 		}
 	}
@@ -268,7 +270,7 @@ func (c *checker) direction() []float64 {
 // entryName returns what a script calls entry k of the joint action.
 func (c *checker) entryName(k int) string {
 	r := c.Regions[slices.IndexFunc(c.Regions, func(r game.Region) bool { return k < r.Offset+r.Var.Size() })]
-	return game.EntryName(r.Var.Name, r.Var.Shape, k-r.Offset)
+	return wording.Entry(r.Var.Name, r.Var.Shape, k-r.Offset)
 }
 
 // observe describes a point.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/internal/prove"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
@@ -32,7 +33,7 @@ func (c *checker) zeroSum() result.Finding {
 		b.round = a.round
 		at, bt := sum.read(a), sum.read(b)
 		x, y, slack := at.value[0], bt.value[0], at.slack[0]+bt.slack[0]
-		if !finite(x, y, slack) {
+		if !numeric.AllFinite(x, y, slack) {
 			continue
 		}
 		if math.Abs(x-y) > slack {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/gamesh/gamesh/internal/numeric"
 )
 
 // NormalForm is a finite game in strategic form.
@@ -131,7 +133,7 @@ func (s *scanner) payoff() float64 {
 		divisor, valid := parseNumber(bottom, false)
 		v, ok = v/divisor, ok && valid && !math.IsInf(divisor, 0)
 	}
-	if s.token.kind != bare || !ok || math.IsNaN(v) || math.IsInf(v, 0) {
+	if s.token.kind != bare || !ok || !numeric.Finite(v) {
 		s.fail("expected a payoff such as 2, -0.5 or 1/3, but found %s", s.token)
 	}
 	s.advance()

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/ir"
 )
 
@@ -171,15 +172,10 @@ func fraction(weight float64) [2]float64 {
 
 // number prints a number that is not negative.
 func number(v float64) phrase {
-	switch {
-	case math.IsNaN(v):
-		return phrase{text: "(0/0)", binds: asAtom}
-	case math.IsInf(v, 0):
-		return phrase{text: "inf", binds: asAtom}
-	case v == math.Trunc(v) && v < 1e9:
-		return phrase{text: strconv.Itoa(int(v)), binds: asAtom}
+	if math.IsNaN(v) {
+		return phrase{text: "(0/0)", binds: asAtom} // scripts have no name for it
 	}
-	return phrase{text: strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(strconv.FormatFloat(v, 'g', -1, 64)), binds: asAtom}
+	return phrase{text: wording.Number(v, -1), binds: asAtom}
 }
 
 // showFactor prints a formula that is no product.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/ir"
 )
 
@@ -181,7 +182,7 @@ func (c *curvature) outer(n *ir.Node) (shape, *ir.Node) {
 }
 
 func powerShape(base, e Interval) shape {
-	if integer := e.isPoint() && whole(e.Lo); base.Lo < 0 && (integer || !e.isPoint()) {
+	if integer := e.isPoint() && numeric.Whole(e.Lo); base.Lo < 0 && (integer || !e.isPoint()) {
 		even, side := math.Mod(e.Lo, 2) == 0, base.sign()
 		switch {
 		case !integer, side == 0 && (e.Lo < 0 || !even):

@@ -3,6 +3,7 @@ package prove
 import (
 	"math"
 
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/ir"
 )
 
@@ -85,7 +86,7 @@ func (p *Prover) notFinite(n *ir.Node) *ir.Node {
 
 func (p *Prover) safePower(n *ir.Node) bool {
 	exponent := p.Range(n.Args[1])
-	integer := exponent.isPoint() && whole(exponent.Lo) && !p.open(n.Args[1])
+	integer := exponent.isPoint() && numeric.Whole(exponent.Lo) && !p.open(n.Args[1])
 	if integer && exponent.Lo >= 0 {
 		return true
 	}

@@ -3,6 +3,7 @@ package prove
 import (
 	"math"
 
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/ir"
 )
 
@@ -87,8 +88,6 @@ func (a Interval) abs() Interval {
 	return Interval{max(a.Lo, -a.Hi, 0), max(-a.Lo, a.Hi)}
 }
 
-func whole(v float64) bool { return v == math.Trunc(v) && !math.IsInf(v, 0) }
-
 func (a Interval) pow(e Interval) Interval {
 	size := func(base Interval) Interval {
 		lo, hi := math.Abs(base.Lo), math.Abs(base.Hi) // never −0
@@ -99,7 +98,7 @@ func (a Interval) pow(e Interval) Interval {
 		return size(a)
 	case !e.isPoint():
 		return Reals()
-	case !whole(e.Lo):
+	case !numeric.Whole(e.Lo):
 		return size(a.from(0))
 	case math.Mod(e.Lo, 2) == 0:
 		return size(a.abs())

@@ -3,6 +3,8 @@ package prove
 import (
 	"math"
 	"slices"
+
+	"github.com/gamesh/gamesh/internal/numeric"
 )
 
 // epsilon is the relative size below which a difference is taken for rounding.
@@ -42,7 +44,7 @@ func collect(a poly) poly {
 		for ; k < len(a) && a[k].powers == m.powers; k++ {
 			m.weight, size = m.weight+a[k].weight, size+math.Abs(a[k].weight)
 		}
-		if math.IsNaN(size) || math.IsInf(size, 0) {
+		if !numeric.Finite(size) {
 			return poly{{weight: math.NaN()}}
 		}
 		if math.Abs(m.weight) > epsilon*size {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/ir"
 )
 
@@ -139,7 +140,7 @@ func (f *field) sum(n *ir.Node) poly {
 func (f *field) power(n *ir.Node) poly {
 	const multipliedOut = 8
 	base, e := n.Args[0], f.Range(n.Args[1])
-	switch small := e.isPoint() && whole(e.Lo) && math.Abs(e.Lo) <= multipliedOut; {
+	switch small := e.isPoint() && numeric.Whole(e.Lo) && math.Abs(e.Lo) <= multipliedOut; {
 	case small && e.Lo >= 0:
 		return f.expand(base).pow(int(e.Lo))
 	case small:

@@ -4,9 +4,10 @@ import (
 	"bufio"
 	"encoding/json"
 	"io"
-	"math"
 	"strconv"
 
+	"github.com/gamesh/gamesh/internal/numeric"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -74,8 +75,8 @@ func (e *encoder) int(n int) { e.raw(strconv.Itoa(n)) }
 
 // number writes x in full, or as "inf", "-inf" or "nan".
 func (e *encoder) number(x float64) {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
-		e.raw(`"` + Number(x, -1) + `"`)
+	if !numeric.Finite(x) {
+		e.raw(`"` + wording.Number(x, -1) + `"`)
 		return
 	}
 	_, _ = e.w.Write(appendNumber(e.w.AvailableBuffer(), x))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -80,7 +81,7 @@ func (p *page) value(label string, v result.Value) {
 	}
 	text := Abridged(v, printDigits, printed(v, printEntries))
 	if strings.Contains(text, ellipsis) {
-		text = p.paint(faint, dimensions(v.Shape)+" entries:") + " " + text
+		text = p.paint(faint, wording.Shape(v.Shape)+" entries:") + " " + text
 	}
 	p.paragraph(label, text+note)
 }
@@ -108,7 +109,7 @@ func (p *page) matrix(label, note string, v result.Value) {
 		rows = append(rows, row)
 	}
 	if label != "" || note != "" || slices.Contains(rowsShown, elided) || slices.Contains(columnsShown, elided) {
-		p.linef("%s%s%s", label, p.paint(faint, dimensions(v.Shape)+" matrix"), note)
+		p.linef("%s%s%s", label, p.paint(faint, wording.Shape(v.Shape)+" matrix"), note)
 	}
 	p.columns("  ", strings.Repeat("r", len(columnsShown)), rows)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -23,8 +24,8 @@ func TestNumber(t *testing.T) {
 		{-0.00001234567, 4, "-1.235e-5"}, {0.99999, 4, "1"}, {0.1, -1, "0.1"}, {1234567.125, -1, "1.234567125e6"},
 		{math.Inf(-1), 4, "-inf"}, {math.NaN(), 4, "nan"},
 	} {
-		if got := Number(c.x, c.digits); got != c.want {
-			t.Errorf("Number(%v, %d) = %s, want %s", c.x, c.digits, got, c.want)
+		if got := wording.Number(c.x, c.digits); got != c.want {
+			t.Errorf("wording.Number(%v, %d) = %s, want %s", c.x, c.digits, got, c.want)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -12,10 +13,7 @@ import (
 const summaryRows = 7
 
 func (p *page) run(r *result.Run) {
-	effort := fmt.Sprintf("after %d rounds", r.Rounds)
-	if r.Rounds == 1 {
-		effort = "after 1 round"
-	}
+	effort := "after " + wording.Count(r.Rounds, "round", "rounds")
 	if r.Interrupted {
 		effort += ", interrupted"
 	}
@@ -23,7 +21,7 @@ func (p *page) run(r *result.Run) {
 	if r.Status == result.Failed {
 		return
 	}
-	more := []string{"avggap " + Number(r.AverageGap, statisticDigits)}
+	more := []string{"avggap " + wording.Number(r.AverageGap, statisticDigits)}
 	if text := rate(r.Rate); text != "" {
 		more = append(more, text)
 	}
@@ -43,9 +41,9 @@ func rate(r result.Rate) string {
 	case result.Geometric:
 		// The digits that matter are those after any run of nines or zeros.
 		digits := 2 + max(0, -int(math.Floor(math.Log10(math.Abs(1-r.Value)))))
-		return "rate " + Number(r.Value, min(digits, printDigits+2)) + "^t"
+		return "rate " + wording.Number(r.Value, min(digits, printDigits+2)) + "^t"
 	case result.Power:
-		return "rate t^" + Number(r.Value, 2)
+		return "rate t^" + wording.Number(r.Value, 2)
 	}
 	return ""
 }
@@ -92,7 +90,7 @@ func (p *page) playerRows(players []result.Player, mostLast, mostOther int) [][]
 			}
 			row := []string{safe(last.Name), "", brief(last.Value, mostLast), brief(player.Average[k].Value, mostOther), "", ""}
 			if len(last.Value.Data) > mostLast {
-				row[0] += " (" + dimensions(last.Value.Shape) + ")"
+				row[0] += " (" + wording.Shape(last.Value.Shape) + ")"
 			}
 			if k == 0 {
 				row[1], row[4], row[5] = safe(player.Learner), brief(player.Regret, mostOther), brief(player.Eta, mostOther)

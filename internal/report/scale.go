@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -177,7 +178,7 @@ func (s *Scale) spellAlike() {
 	}
 	for k, tick := range s.Ticks {
 		if v, _ := strconv.ParseFloat(tick.Label, 64); v > 0 && v != 1 && !math.IsInf(v, 0) {
-			s.Ticks[k].Label = scientific(v)
+			s.Ticks[k].Label = wording.Scientific(v)
 		}
 	}
 }
@@ -199,12 +200,5 @@ func tickLabel(v float64, digits int) string {
 	if size := math.Abs(v); size == 0 || size >= 1e-3 && size < 1e6 {
 		return strconv.FormatFloat(v+0, 'f', -1, 64)
 	}
-	return scientific(v)
-}
-
-// scientific spells a number like 1e-4.
-func scientific(v float64) string {
-	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(v, 'e', -1, 64), "e")
-	power, _ := strconv.Atoi(exponent)
-	return mantissa + "e" + strconv.Itoa(power)
+	return wording.Scientific(v)
 }

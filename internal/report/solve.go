@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -18,7 +19,7 @@ func (p *page) solve(r *result.Solve) {
 	for _, a := range r.Action[:min(len(r.Action), summaryRows)] {
 		text := Abridged(a.Value, summaryDigits+2, mostEntries)
 		if len(a.Value.Data) > mostEntries {
-			text = brief(a.Value, 1) + "  " + p.paint(faint, "("+dimensions(a.Value.Shape)+" entries)")
+			text = brief(a.Value, 1) + "  " + p.paint(faint, "("+wording.Shape(a.Value.Shape)+" entries)")
 		}
 		rows = append(rows, []string{safe(a.Name), text})
 	}

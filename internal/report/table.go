@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -83,14 +84,11 @@ func (p *page) tableNotes(t *result.Table) {
 }
 
 func (p *page) saved(s *result.Saved) {
-	switch s.Rows {
-	case 0:
+	if s.Rows == 0 {
 		p.linef("wrote %s", safe(s.Path))
-	case 1:
-		p.linef("wrote 1 row to %s", safe(s.Path))
-	default:
-		p.linef("wrote %d rows to %s", s.Rows, safe(s.Path))
+		return
 	}
+	p.linef("wrote %s to %s", wording.Count(s.Rows, "row", "rows"), safe(s.Path))
 }
 
 func (e *encoder) table(t *result.Table) {

@@ -1,10 +1,10 @@
 package report
 
 import (
-	"math"
 	"strconv"
 	"strings"
 
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -14,30 +14,6 @@ const (
 	summaryDigits = 4
 )
 
-// Number returns x to that many significant digits, as a script would spell it.
-// Whole numbers below 1e9 are given in full, and with digits of -1 all numbers are.
-func Number(x float64, digits int) string {
-	switch {
-	case math.IsNaN(x):
-		return "nan"
-	case math.IsInf(x, 1):
-		return "inf"
-	case math.IsInf(x, -1):
-		return "-inf"
-	case x == math.Trunc(x) && math.Abs(x) < 1e9:
-		return strconv.Itoa(int(x))
-	}
-	mantissa, exponent, scientific := strings.Cut(strconv.FormatFloat(x, 'g', digits, 64), "e")
-	if !scientific {
-		return mantissa
-	}
-	power, _ := strconv.Atoi(exponent)
-	if power > 0 && power < 6 && digits > 0 {
-		return strconv.FormatFloat(x, 'f', 0, 64)
-	}
-	return mantissa + "e" + strconv.Itoa(power)
-}
-
 // entry returns the k-th entry of v.
 func entry(v result.Value, k, digits int) string {
 	switch v.Type {
@@ -46,7 +22,7 @@ func entry(v result.Value, k, digits int) string {
 	case result.StatusCode:
 		return result.Status(v.Data[k]).String()
 	}
-	return Number(v.Data[k], digits)
+	return wording.Number(v.Data[k], digits)
 }
 
 // Abridged returns v on one line, with at most that many entries along each axis.
@@ -96,11 +72,5 @@ func slice(v result.Value, k int) result.Value {
 	return v
 }
 
-// dimensions returns a shape as "20×6".
-func dimensions(shape []int) string {
-	parts := make([]string, len(shape))
-	for k, n := range shape {
-		parts[k] = strconv.Itoa(n)
-	}
-	return strings.Join(parts, "×")
-}
+// Number is wording.Number.
+func Number(x float64, digits int) string { return wording.Number(x, digits) }

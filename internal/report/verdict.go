@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -28,7 +29,7 @@ func (p *page) verdict(v result.Point, effort string, elapsed time.Duration) {
 	head := strings.TrimSpace(p.paint(colour, v.Status.String()) + " " + effort)
 	p.linef("%s (%s): %s", head, duration(elapsed), meaning(v))
 	if d := v.Deviation; d != nil {
-		gain := "gains " + Number(d.Gain, summaryDigits)
+		gain := "gains " + wording.Number(d.Gain, summaryDigits)
 		if math.IsInf(d.Gain, 1) {
 			gain = "gains without bound, as"
 		}
@@ -41,7 +42,7 @@ func (p *page) verdict(v result.Point, effort string, elapsed time.Duration) {
 }
 
 func meaning(v result.Point) string {
-	tol := "tol = " + Number(v.Tol, statisticDigits)
+	tol := "tol = " + wording.Number(v.Tol, statisticDigits)
 	if v.Status == result.Converged && !v.Proved {
 		return "within " + tol + ", and no better reply found"
 	}
@@ -61,9 +62,9 @@ func duration(d time.Duration) string {
 	case d < time.Millisecond:
 		return fmt.Sprintf("%d µs", d.Microseconds())
 	case d < time.Second:
-		return Number(d.Seconds()*1000, statisticDigits) + " ms"
+		return wording.Number(d.Seconds()*1000, statisticDigits) + " ms"
 	}
-	return Number(d.Seconds(), statisticDigits) + " s"
+	return wording.Number(d.Seconds(), statisticDigits) + " s"
 }
 
 // statistics adds a line with the gap, the residual, any violation and then more.
@@ -75,9 +76,9 @@ func (p *page) statistics(v result.Point, more ...string) {
 	if !v.Proved && v.Status != result.Converged && v.Gap > 0 && !math.IsInf(v.Gap, 1) {
 		gap = "gap ≥ "
 	}
-	cells := []string{gap + Number(v.Gap, statisticDigits), "residual " + Number(v.Residual, statisticDigits)}
+	cells := []string{gap + wording.Number(v.Gap, statisticDigits), "residual " + wording.Number(v.Residual, statisticDigits)}
 	if v.Constrained {
-		cells = append(cells, "violation "+Number(v.Violation, statisticDigits))
+		cells = append(cells, "violation "+wording.Number(v.Violation, statisticDigits))
 	}
 	p.linef("  %s", strings.Join(append(cells, more...), "   "))
 }
@@ -105,7 +106,7 @@ func brief(v result.Value, most int) string {
 		return Abridged(v, summaryDigits, 2*most)
 	}
 	// These pass over NaNs, such as the step of a learner that has none.
-	lowest, highest := Number(floats.Min(v.Data), summaryDigits), Number(floats.Max(v.Data), summaryDigits)
+	lowest, highest := wording.Number(floats.Min(v.Data), summaryDigits), wording.Number(floats.Max(v.Data), summaryDigits)
 	switch {
 	case v.Bound:
 		return "all ≤ " + highest
