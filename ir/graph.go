@@ -301,7 +301,7 @@ func (n *Node) ownPartial() bool {
 	case OpPow:
 		return n.Args[1].Op != OpConst || !n.Args[1].affine || n.Args[1].Value < 0
 	}
-	return ops[n.Op].partial
+	return ops[n.Op].traits&partial != 0
 }
 
 // Shape returns the lengths of the tensor's axes.

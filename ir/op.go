@@ -65,15 +65,29 @@ const (
 	NumOps
 )
 
+// traits says how an operation falls short of being smooth everywhere. Proofs and
+// searches rely on it, so a row of ops must have every trait that applies.
+type traits uint8
+
+const (
+	partial traits = 1 << iota // undefined or infinite for some finite arguments
+	kinked                     // see Op.Kinked
+	jumps                      // see Op.Jumps
+	steep                      // see Op.Steep
+
+	smooth   traits = 0
+	stepwise        = kinked | jumps
+)
+
 type opInfo struct {
-	name    string
-	arity   int
-	partial bool // undefined or infinite for some finite arguments
-	apply   func(a, b, c float64) float64
+	name   string
+	arity  int
+	traits traits
+	apply  func(a, b, c float64) float64
 }
 
-func unary(name string, partial bool, f func(float64) float64) opInfo {
-	return opInfo{name, 1, partial, func(a, _, _ float64) float64 { return f(a) }}
+func unary(name string, traits traits, f func(float64) float64) opInfo {
+	return opInfo{name, 1, traits, func(a, _, _ float64) float64 { return f(a) }}
 }
 
 func truth(b bool) float64 {
@@ -95,52 +109,52 @@ var ops = [NumOps]opInfo{
 	OpIota:  {name: "iota"},
 	OpInput: {name: "input"},
 	OpLoad:  {name: "load"},
-	OpCall:  {name: "call", partial: true},
+	OpCall:  {name: "call", traits: partial | stepwise | steep},
 	OpLevel: {name: "level"},
 
-	OpNeg:   {"neg", 1, false, func(a, _, _ float64) float64 { return -a }},
-	OpAdd:   {"+", 2, false, func(a, b, _ float64) float64 { return a + b }},
-	OpSub:   {"-", 2, false, func(a, b, _ float64) float64 { return a - b }},
-	OpMul:   {"*", 2, false, func(a, b, _ float64) float64 { return a * b }},
-	OpDiv:   {"/", 2, true, func(a, b, _ float64) float64 { return a / b }},
-	OpPow:   {"^", 2, true, func(a, b, _ float64) float64 { return math.Pow(a, b) }},
-	OpMod:   {"%", 2, true, func(a, b, _ float64) float64 { return flooredMod(a, b) }},
-	OpMin:   {"min", 2, false, func(a, b, _ float64) float64 { return min(a, b) }},
-	OpMax:   {"max", 2, false, func(a, b, _ float64) float64 { return max(a, b) }},
-	OpLower: {"min", 2, false, func(a, b, _ float64) float64 { return choose(a < b, a, b) }},
-	OpUpper: {"max", 2, false, func(a, b, _ float64) float64 { return choose(a > b, a, b) }},
+	OpNeg:   {"neg", 1, smooth, func(a, _, _ float64) float64 { return -a }},
+	OpAdd:   {"+", 2, smooth, func(a, b, _ float64) float64 { return a + b }},
+	OpSub:   {"-", 2, smooth, func(a, b, _ float64) float64 { return a - b }},
+	OpMul:   {"*", 2, smooth, func(a, b, _ float64) float64 { return a * b }},
+	OpDiv:   {"/", 2, partial, func(a, b, _ float64) float64 { return a / b }},
+	OpPow:   {"^", 2, partial, func(a, b, _ float64) float64 { return math.Pow(a, b) }},
+	OpMod:   {"%", 2, partial | stepwise, func(a, b, _ float64) float64 { return flooredMod(a, b) }},
+	OpMin:   {"min", 2, kinked, func(a, b, _ float64) float64 { return min(a, b) }},
+	OpMax:   {"max", 2, kinked, func(a, b, _ float64) float64 { return max(a, b) }},
+	OpLower: {"min", 2, kinked, func(a, b, _ float64) float64 { return choose(a < b, a, b) }},
+	OpUpper: {"max", 2, kinked, func(a, b, _ float64) float64 { return choose(a > b, a, b) }},
 
-	OpAbs:      unary("abs", false, math.Abs),
-	OpSign:     unary("sign", false, func(a float64) float64 { return choose(a > 0, 1, choose(a < 0, -1, a)) }),
-	OpSqrt:     unary("sqrt", true, math.Sqrt),
-	OpNorm:     unary("sqrt", false, math.Sqrt),
-	OpRsqrt:    unary("rsqrt", true, func(a float64) float64 { return 1 / math.Sqrt(a) }),
-	OpExp:      unary("exp", true, math.Exp),
-	OpLog:      unary("log", true, math.Log),
-	OpLog1p:    unary("log1p", true, math.Log1p),
-	OpSin:      unary("sin", false, math.Sin),
-	OpCos:      unary("cos", false, math.Cos),
-	OpTan:      unary("tan", false, math.Tan),
-	OpTanh:     unary("tanh", false, math.Tanh),
-	OpAtan:     unary("atan", false, math.Atan),
-	OpFloor:    unary("floor", false, math.Floor),
-	OpCeil:     unary("ceil", false, math.Ceil),
-	OpSigmoid:  unary("sigmoid", false, sigmoid),
-	OpSoftplus: unary("softplus", false, func(a float64) float64 { return max(a, 0) + math.Log1p(math.Exp(-math.Abs(a))) }),
-	OpXlogx:    unary("xlogx", true, func(a float64) float64 { return choose(a == 0, 0, a*math.Log(a)) }),
+	OpAbs:      unary("abs", kinked, math.Abs),
+	OpSign:     unary("sign", stepwise, func(a float64) float64 { return choose(a > 0, 1, choose(a < 0, -1, a)) }),
+	OpSqrt:     unary("sqrt", partial|steep, math.Sqrt),
+	OpNorm:     unary("sqrt", kinked, math.Sqrt),
+	OpRsqrt:    unary("rsqrt", partial|steep, func(a float64) float64 { return 1 / math.Sqrt(a) }),
+	OpExp:      unary("exp", partial, math.Exp),
+	OpLog:      unary("log", partial|steep, math.Log),
+	OpLog1p:    unary("log1p", partial|steep, math.Log1p),
+	OpSin:      unary("sin", smooth, math.Sin),
+	OpCos:      unary("cos", smooth, math.Cos),
+	OpTan:      unary("tan", jumps|steep, math.Tan),
+	OpTanh:     unary("tanh", smooth, math.Tanh),
+	OpAtan:     unary("atan", smooth, math.Atan),
+	OpFloor:    unary("floor", stepwise, math.Floor),
+	OpCeil:     unary("ceil", stepwise, math.Ceil),
+	OpSigmoid:  unary("sigmoid", smooth, sigmoid),
+	OpSoftplus: unary("softplus", smooth, func(a float64) float64 { return max(a, 0) + math.Log1p(math.Exp(-math.Abs(a))) }),
+	OpXlogx:    unary("xlogx", partial|steep, func(a float64) float64 { return choose(a == 0, 0, a*math.Log(a)) }),
 
-	OpLess:     {"<", 2, false, func(a, b, _ float64) float64 { return truth(a < b) }},
-	OpLessEq:   {"<=", 2, false, func(a, b, _ float64) float64 { return truth(a <= b) }},
-	OpEqual:    {"==", 2, false, func(a, b, _ float64) float64 { return truth(a == b) }},
-	OpNotEqual: {"!=", 2, false, func(a, b, _ float64) float64 { return truth(a != b) }},
-	OpAnd:      {"and", 2, false, func(a, b, _ float64) float64 { return truth(a != 0 && b != 0) }},
-	OpOr:       {"or", 2, false, func(a, b, _ float64) float64 { return truth(a != 0 || b != 0) }},
-	OpNot:      {"not", 1, false, func(a, _, _ float64) float64 { return truth(a == 0) }},
-	OpSelect:   {"?:", 3, false, func(a, b, c float64) float64 { return choose(a != 0, b, c) }},
+	OpLess:     {"<", 2, stepwise, func(a, b, _ float64) float64 { return truth(a < b) }},
+	OpLessEq:   {"<=", 2, stepwise, func(a, b, _ float64) float64 { return truth(a <= b) }},
+	OpEqual:    {"==", 2, stepwise, func(a, b, _ float64) float64 { return truth(a == b) }},
+	OpNotEqual: {"!=", 2, stepwise, func(a, b, _ float64) float64 { return truth(a != b) }},
+	OpAnd:      {"and", 2, stepwise, func(a, b, _ float64) float64 { return truth(a != 0 && b != 0) }},
+	OpOr:       {"or", 2, stepwise, func(a, b, _ float64) float64 { return truth(a != 0 || b != 0) }},
+	OpNot:      {"not", 1, stepwise, func(a, _, _ float64) float64 { return truth(a == 0) }},
+	OpSelect:   {"?:", 3, smooth, func(a, b, c float64) float64 { return choose(a != 0, b, c) }},
 
-	OpGiven:  {"given", 1, false, func(a, _, _ float64) float64 { return a }},
-	OpDetach: {"detach", 1, false, func(a, _, _ float64) float64 { return a }},
-	OpNoise:  {"noise", 2, false, func(a, b, _ float64) float64 { return noise(a, b) }},
+	OpGiven:  {"given", 1, smooth, func(a, _, _ float64) float64 { return a }},
+	OpDetach: {"detach", 1, smooth, func(a, _, _ float64) float64 { return a }},
+	OpNoise:  {"noise", 2, smooth, func(a, b, _ float64) float64 { return noise(a, b) }},
 }
 
 // String returns the operation's spelling in scripts, where it has one.
@@ -156,6 +170,18 @@ func (op Op) Apply(a, b, c float64) float64 { return ops[op].apply(a, b, c) }
 
 // IsCondition reports whether the operation only ever gives 0 or 1.
 func (op Op) IsCondition() bool { return OpLess <= op && op <= OpNot }
+
+// Kinked reports whether the operation's value or slope may change abruptly. That
+// of an OpSelect does so only where its condition does.
+func (op Op) Kinked() bool { return ops[op].traits&kinked != 0 }
+
+// Jumps reports whether the operation's value may jump, as at a step or a pole
+// of tan.
+func (op Op) Jumps() bool { return ops[op].traits&jumps != 0 }
+
+// Steep reports whether the operation's slope has no bound near some finite
+// argument. It leaves out OpDiv and OpPow, where that depends on which one moves.
+func (op Op) Steep() bool { return ops[op].traits&steep != 0 }
 
 // Commutes reports whether the operation's two arguments can be swapped.
 func (op Op) Commutes() bool {

@@ -169,9 +169,8 @@ func (f *field) continuous() bool {
 // jumps reports whether any of the formulas may jump as the actions move.
 func (c *checker) jumps(roots ...*ir.Node) (found bool) {
 	moves := ir.Reader(slices.Collect(maps.Keys(c.dir))...)
-	broken := []ir.Op{ir.OpSign, ir.OpFloor, ir.OpCeil, ir.OpMod, ir.OpTan, ir.OpCall}
 	ir.Walk(func(n *ir.Node) {
-		if (n.Op.IsCondition() || slices.Contains(broken, n.Op)) && moves(n) || n.Op == ir.OpSelect && moves(n.Args[0]) {
+		if n.Op.Jumps() && moves(n) || n.Op == ir.OpSelect && moves(n.Args[0]) {
 			found = true
 		}
 	}, roots...)
