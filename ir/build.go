@@ -1,5 +1,7 @@
 package ir
 
+import "math"
+
 // Neg returns −a.
 func (g *Graph) Neg(a *Node) *Node { return g.Apply(OpNeg, a) }
 
@@ -45,6 +47,9 @@ func (g *Graph) Or(a, b *Node) *Node { return g.Apply(OpOr, a, b) }
 // Not returns the condition that a does not hold.
 func (g *Graph) Not(a *Node) *Node { return g.Apply(OpNot, a) }
 
+// Finite returns the condition that a is neither infinite nor NaN.
+func (g *Graph) Finite(a *Node) *Node { return g.Less(g.Apply(OpAbs, a), g.Const(math.Inf(1))) }
+
 // Select returns yes where cond holds and no elsewhere.
 func (g *Graph) Select(cond, yes, no *Node) *Node { return g.Apply(OpSelect, cond, yes, no) }
 
@@ -77,7 +82,13 @@ func (g *Graph) Softmax(body *Node, over ...*Axis) *Node {
 }
 
 func (g *Graph) shiftedExp(body *Node, over []*Axis) (peak, weight *Node) {
-	// A NaN that the cheap maximum passes over still spoils its own weight.
-	peak = g.Apply(OpDetach, g.Reduce(OpUpper, body, over...))
+	return g.ShiftedExp(body, g.Reduce(OpUpper, body, over...))
+}
+
+// ShiftedExp returns exp(body − peak), which cannot overflow, given the
+// OpUpper reduction of body. The caller must let the peak cancel, so it has no
+// derivative. A NaN that the reduction passes over still spoils its own weight.
+func (g *Graph) ShiftedExp(body, largest *Node) (peak, weight *Node) {
+	peak = g.Apply(OpDetach, largest)
 	return peak, g.Apply(OpExp, g.Sub(body, peak))
 }

@@ -99,15 +99,6 @@ func (e *Evaluator) rows(ctx context.Context, t *Tensor, out []float64) error {
 	return nil
 }
 
-// Strides returns the row-major strides of a shape.
-func Strides(shape []int) []int {
-	strides := make([]int, len(shape))
-	for k := range shape {
-		strides[k] = Size(shape[k+1:])
-	}
-	return strides
-}
-
 // cell holds one node's values along a stretch of the longest axis. If the node
 // does not use that axis it holds one value, and its mask is 0.
 type cell struct {

@@ -3,14 +3,11 @@ package ir
 import (
 	"context"
 	"fmt"
-	"hash/fnv"
 	"math"
-	"math/bits"
 	"slices"
 	"strconv"
 	"sync"
 
-	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -235,103 +232,4 @@ func (g *Graph) keyOf(n *Node) nodeKey {
 		key.leaf = uint64(g.funcs[n.Func])
 	}
 	return key
-}
-
-// derive fills in what follows from a new node's operation and arguments.
-func (n *Node) derive() {
-	n.shape = uint64(n.Op) + 1
-	mix := func(v uint64) {
-		const golden = 0x9e3779b97f4a7c15
-		hi, lo := bits.Mul64(n.shape*golden+v, golden)
-		n.shape = hi ^ lo
-	}
-	n.Partial = n.ownPartial()
-	for _, arg := range n.Args {
-		n.Axes = union(n.Axes, arg.Axes)
-		n.depth = max(n.depth, arg.depth+1)
-		n.Partial = n.Partial || arg.Partial && !n.Op.IsCondition()
-		mix(arg.shape)
-	}
-	n.Shifted = n.Op == OpDetach
-	for _, operand := range n.Operands() {
-		n.Shifted, n.reads = n.Shifted || operand.Shifted, n.reads.with(operand.reads)
-	}
-	switch n.Op {
-	case OpConst:
-		mix(math.Float64bits(n.Value))
-		n.affine = n.Value == math.Trunc(n.Value) && math.Abs(n.Value) < maxAffine
-	case OpIota:
-		n.Axes, n.affine = []*Axis{n.Axis}, true
-	case OpInput:
-		h := fnv.New64a()
-		_, _ = h.Write([]byte(n.Var.Name)) // a hash never fails
-		mix(h.Sum64())
-		n.reads = n.reads.with(ages{n.Var.id, n.Var.id})
-	case OpLoad:
-		mix(n.Tensor.Body.shape)
-		n.depth = max(n.depth, n.Tensor.Body.depth+1)
-		if n.Tensor.Key != nil {
-			n.depth = max(n.depth, n.Tensor.Key.depth+1)
-		}
-	case OpNeg:
-		n.affine = n.Args[0].affine
-	case OpAdd, OpSub:
-		n.affine = n.Args[0].affine && n.Args[1].affine && n.depth < maxAffineDepth
-	case OpMul:
-		n.affine = n.Args[0].Op == OpConst && n.Args[0].affine && n.Args[1].affine && n.depth < maxAffineDepth
-	}
-	if n.affine && len(n.Args) > 0 {
-		lo, hi := affineOf(n).floatRange()
-		n.affine = -maxAffine < lo && hi < maxAffine
-	}
-}
-
-// ownPartial reports whether n can be non-finite when its arguments are finite.
-func (n *Node) ownPartial() bool {
-	switch n.Op {
-	case OpConst:
-		return !numeric.Finite(n.Value)
-	case OpInput:
-		return !inBounds(n.Args, n.Var.Shape)
-	case OpLoad:
-		return n.Tensor.Body.Partial || !inBounds(n.Args, n.Tensor.Shape()) ||
-			n.Tensor.Kind > Fold && math.IsInf(n.Tensor.Op.Identity(), 0)
-	case OpDiv:
-		return n.Args[1].Op != OpConst || n.Args[1].Value == 0
-	case OpPow:
-		return n.Args[1].Op != OpConst || !n.Args[1].affine || n.Args[1].Value < 0
-	}
-	return ops[n.Op].traits&partial != 0
-}
-
-// Shape returns the lengths of the tensor's axes.
-func (t *Tensor) Shape() []int { return Lens(t.Axes) }
-
-func inBounds(index []*Node, shape []int) bool {
-	for k, i := range index {
-		if !i.Within(shape[k]) {
-			return false
-		}
-	}
-	return true
-}
-
-// union merges two lists of axes that are ordered by age.
-func union(a, b []*Axis) []*Axis {
-	if len(a) < len(b) {
-		a, b = b, a
-	}
-	for _, axis := range b {
-		if at, found := slices.BinarySearchFunc(a, axis, byAge); !found {
-			a = slices.Insert(slices.Clone(a), at, axis)
-		}
-	}
-	return a
-}
-
-func byAge(a, b *Axis) int { return a.id - b.id }
-
-// without returns the axes that are not among drop.
-func without(axes []*Axis, drop ...*Axis) []*Axis {
-	return slices.DeleteFunc(slices.Clone(axes), func(a *Axis) bool { return slices.Contains(drop, a) })
 }

@@ -12,13 +12,6 @@ package ir
 
 import "slices"
 
-// Axis is an index that runs over 0..Len-1. Axes are compared by identity.
-type Axis struct {
-	Name string // for display only
-	Len  int
-	id   int
-}
-
 // Var is an array supplied from outside: a parameter, an action or some state.
 type Var struct {
 	Name  string
@@ -58,12 +51,12 @@ type Node struct {
 	ID     int     // greater than the ID of everything the node reads
 	// Partial reports whether the node may be infinite or undefined although
 	// its inputs are finite.
-	Partial bool
-	Shifted bool // it reads an OpDetach
-	reads   ages
-	depth   int
-	shape   uint64 // a hash that ignores which axes are used
-	affine  bool   // a whole combination of positions and a whole constant
+	Partial     bool
+	Shifted     bool // it reads an OpDetach
+	reads       ages
+	depth       int
+	fingerprint uint64 // a hash that ignores which axes are used
+	affine      bool   // a whole combination of positions and a whole constant
 }
 
 // ages spans the variables that a formula reads, by the order they were made in.
@@ -90,73 +83,7 @@ func (n *Node) MayRead(vars ...*Var) bool {
 func (n *Node) Depth() int { return n.depth }
 
 // Fingerprint returns a hash of the formula that renaming its axes does not change.
-func (n *Node) Fingerprint() uint64 { return n.shape }
-
-// Kind says how a tensor's entries come from its body.
-type Kind uint8
-
-// The kinds of tensor. The scans and Scatter are guarded folds that cost no
-// more than one pass over the body; Graph.Reduce finds them by itself.
-const (
-	Map     Kind = iota // the body itself, computed once
-	Fold                // the body reduced over the one axis j of Over
-	Before              // at p on the last axis, the fold of j < p; p runs to j's length inclusive
-	After               // likewise, the fold of j >= p
-	Others              // at p on the last axis, the fold of j != p
-	Scatter             // at p on the last axis, the fold over all of Over where Key == p
-)
-
-// Tensor is a closed array formula. Every kind is the reduction of Body over
-// Over where Graph.Guard holds, which is all that most passes need to know.
-// Tensors share their axes with one another, and never with other formulas.
-type Tensor struct {
-	Kind Kind
-	Op   Op      // the reduction; OpAdd, over no axes, for Map
-	Axes []*Axis // one for each index of a load
-	Over []*Axis // the reduced axes
-	Body *Node
-	Key  *Node // for Scatter
-	id   int
-}
-
-// Array is a formula with its axes in order. The body need not use every axis.
-type Array struct {
-	Axes []*Axis
-	Body *Node
-}
-
-// Scalar returns the array of no axes that holds n.
-func Scalar(n *Node) Array { return Array{Body: n} }
-
-// Shape returns the lengths of the array's axes.
-func (a Array) Shape() []int { return Lens(a.Axes) }
-
-// Lens returns the length of each axis.
-func Lens(axes []*Axis) []int {
-	lens := make([]int, len(axes))
-	for k, a := range axes {
-		lens[k] = a.Len
-	}
-	return lens
-}
-
-// Volume returns the number of positions that the axes have together.
-func Volume(axes []*Axis) int { return Size(Lens(axes)) }
-
-// Size returns the number of entries of an array of that shape. It saturates
-// rather than overflows.
-func Size(shape []int) int {
-	const huge = 1 << 62
-	size := 1
-	for _, n := range shape {
-		if n > 0 && size > huge/n {
-			size = huge
-		} else {
-			size *= n
-		}
-	}
-	return size
-}
+func (n *Node) Fingerprint() uint64 { return n.fingerprint }
 
 // Operands returns all that n reads directly: its tensor's body and key, if it
 // has them, and then its arguments.

@@ -25,7 +25,7 @@ func (t *Tensor) Rows(out, body, keys, scratch []float64) {
 func (t *Tensor) row(out, body, keys, scratch []float64) {
 	switch {
 	case t.Kind == Fold:
-		out[0] = level(body, scratch)
+		out[0] = Level(body, scratch)
 	case t.Op == OpLevel:
 		scatterLevel(out, body, keys, scratch)
 	case t.Kind == Scatter:
@@ -98,9 +98,10 @@ func place(key float64, length int) (int, bool) {
 	return p, uint(p) < uint(length) && float64(p) == key
 }
 
-// level returns the τ for which Σ max(v − τ, 0) = 1, by Michelot's iteration:
-// drop the entries below τ, recompute τ from the rest, and repeat.
-func level(v, scratch []float64) float64 {
+// Level returns the τ for which Σ max(v − τ, 0) = 1, by Michelot's iteration:
+// drop the entries below τ, recompute τ from the rest, and repeat. It overwrites
+// scratch, which must be as long as v and may be v itself.
+func Level(v, scratch []float64) float64 {
 	// Neither the largest entry alone nor all together can give more than τ.
 	peak, sum := math.Inf(-1), 0.0
 	for _, a := range v {
@@ -150,6 +151,6 @@ func scatterLevel(out, body, keys, scratch []float64) {
 	first := 0
 	for p, end := range out {
 		group := scratch[first:int(end)]
-		out[p], first = level(group, group), int(end)
+		out[p], first = Level(group, group), int(end)
 	}
 }

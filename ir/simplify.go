@@ -40,7 +40,7 @@ func precedes(a, b *Node) bool {
 	if a.Op == OpConst || b.Op == OpConst {
 		return a.Op == OpConst
 	}
-	return a.shape < b.shape
+	return a.fingerprint < b.fingerprint
 }
 
 // simplify returns a simpler form of op(args...), or nil.

@@ -5,6 +5,36 @@ import (
 	"slices"
 )
 
+// Kind says how a tensor's entries come from its body.
+type Kind uint8
+
+// The kinds of tensor. The scans and Scatter are guarded folds that cost no
+// more than one pass over the body; Graph.Reduce finds them by itself.
+const (
+	Map     Kind = iota // the body itself, computed once
+	Fold                // the body reduced over the one axis j of Over
+	Before              // at p on the last axis, the fold of j < p; p runs to j's length inclusive
+	After               // likewise, the fold of j >= p
+	Others              // at p on the last axis, the fold of j != p
+	Scatter             // at p on the last axis, the fold over all of Over where Key == p
+)
+
+// Tensor is a closed array formula. Every kind is the reduction of Body over
+// Over where Graph.Guard holds, which is all that most passes need to know.
+// Tensors share their axes with one another, and never with other formulas.
+type Tensor struct {
+	Kind Kind
+	Op   Op      // the reduction; OpAdd, over no axes, for Map
+	Axes []*Axis // one for each index of a load
+	Over []*Axis // the reduced axes
+	Body *Node
+	Key  *Node // for Scatter
+	id   int
+}
+
+// Shape returns the lengths of the tensor's axes.
+func (t *Tensor) Shape() []int { return Lens(t.Axes) }
+
 // Domain returns the axes over which the body is evaluated: those of the
 // tensor, less the last for a scan or a scatter, and then Over.
 func (t *Tensor) Domain() []*Axis {

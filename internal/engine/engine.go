@@ -27,14 +27,15 @@ type Options struct {
 	// depends only on the remaining ones is computed once, and again after one
 	// of them is Set.
 	Inputs []*ir.Var
-	// MaxElements is the most entries of any one array; 0 means DefaultMaxElements.
+	// MaxElements is the most entries of any one array; 0 means as many as the
+	// engine can address.
 	MaxElements int
 	// Serial keeps the program on one core. The results are the same.
 	Serial bool
 }
 
-// DefaultMaxElements keeps every offset within 31 bits.
-const DefaultMaxElements = 1 << 29
+// addressable keeps every offset within 31 bits.
+const addressable = 1 << 29
 
 // Program is compiled code. It is immutable and safe for concurrent use.
 type Program struct {
@@ -51,7 +52,7 @@ func Compile(ctx context.Context, g *ir.Graph, assigns []Assign, opt Options) (*
 	if err != nil {
 		return nil, err
 	}
-	most := DefaultMaxElements
+	most := addressable
 	if opt.MaxElements > 0 {
 		most = min(most, opt.MaxElements)
 	}

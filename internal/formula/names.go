@@ -147,7 +147,7 @@ func (p *printer) hoist(roots []*ir.Node) (helpers []Let) {
 		if known := named.find(g, n); known != nil {
 			return known
 		}
-		value := ir.Array{Axes: axesInOrder(n), Body: rebuild(g, n, rewrite)}
+		value := ir.Array{Axes: displayOrder(n), Body: rebuild(g, n, rewrite)}
 		for !p.free(fmt.Sprint("u", serial)) {
 			serial++
 		}
@@ -162,9 +162,9 @@ func (p *printer) hoist(roots []*ir.Node) (helpers []Let) {
 	return helpers
 }
 
-// axesInOrder orders n's axes as its widest read of an array does, so that a
+// displayOrder orders n's axes as its widest read of an array does, so that a
 // helper can be written without indices.
-func axesInOrder(n *ir.Node) []*ir.Axis {
+func displayOrder(n *ir.Node) []*ir.Axis {
 	var order []*ir.Axis
 	for _, index := range n.Args {
 		if index.Op == ir.OpIota && !slices.Contains(order, index.Axis) {
@@ -175,7 +175,7 @@ func axesInOrder(n *ir.Node) []*ir.Axis {
 		return order
 	}
 	if k := slices.IndexFunc(n.Args, func(arg *ir.Node) bool { return len(arg.Axes) == len(n.Axes) }); k >= 0 {
-		return axesInOrder(n.Args[k])
+		return displayOrder(n.Args[k])
 	}
 	return n.Axes
 }

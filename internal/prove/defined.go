@@ -80,9 +80,7 @@ func (p *Prover) findFault(n *ir.Node) *ir.Node {
 	return fault
 }
 
-func (p *Prover) notFinite(n *ir.Node) *ir.Node {
-	return p.g.Not(p.g.Less(p.g.Apply(ir.OpAbs, n), p.g.Const(math.Inf(1))))
-}
+func (p *Prover) notFinite(n *ir.Node) *ir.Node { return p.g.Not(p.g.Finite(n)) }
 
 func (p *Prover) safePower(n *ir.Node) bool {
 	exponent := p.Range(n.Args[1])

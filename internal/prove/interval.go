@@ -10,8 +10,8 @@ import (
 // Interval holds the numbers from Lo to Hi. An infinite end means no bound.
 type Interval struct{ Lo, Hi float64 }
 
-// Reals returns the interval that holds every number.
-func Reals() Interval { return Interval{math.Inf(-1), math.Inf(1)} }
+// reals returns the interval that holds every number.
+func reals() Interval { return Interval{math.Inf(-1), math.Inf(1)} }
 
 // Hull returns the least interval that holds the values, NaNs apart. If that
 // leaves none, it is all the reals.
@@ -31,7 +31,7 @@ func Hull(values []float64) Interval {
 // between returns lo..hi, or all the reals if that is no interval.
 func between(lo, hi float64) Interval {
 	if !(lo <= hi) {
-		return Reals()
+		return reals()
 	}
 	return Interval{lo, hi}
 }
@@ -97,7 +97,7 @@ func (a Interval) pow(e Interval) Interval {
 	case a.Lo >= 0:
 		return size(a)
 	case !e.isPoint():
-		return Reals()
+		return reals()
 	case !numeric.Whole(e.Lo):
 		return size(a.from(0))
 	case math.Mod(e.Lo, 2) == 0:
@@ -155,7 +155,7 @@ func apply(op ir.Op, a, b Interval) Interval {
 	if op.IsCondition() {
 		return Interval{0, 1}
 	}
-	return Reals()
+	return reals()
 }
 
 // withTurns extends a wave's values at the ends of a by the crests and troughs inside it.

@@ -24,7 +24,7 @@ func newWorld(seed uint64) *world {
 	if n == 1 {
 		w.x = w.g.NewVar("x")
 	}
-	boxes := []Interval{{0, 3}, {0, 1}, {0.5, 2}, {-2, 2}, {-3, -1}, {-2, 0}, {0, math.Inf(1)}, Reals()}
+	boxes := []Interval{{0, 3}, {0, 1}, {0.5, 2}, {-2, 2}, {-3, -1}, {-2, 0}, {0, math.Inf(1)}, reals()}
 	w.sets = map[*ir.Var]Set{w.x: {Entries: pick(w, boxes...)}, w.y: {Entries: pick(w, boxes...)}}
 	if n > 1 && w.IntN(5) == 0 {
 		w.sets[w.x] = Set{Entries: Interval{0, 2}, Total: point(2)}

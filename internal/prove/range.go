@@ -50,7 +50,7 @@ func (p *Prover) bound(n *ir.Node) Interval {
 	case n.Op == ir.OpLoad:
 		return p.tensor(n.Tensor)
 	case n.Op == ir.OpCall:
-		return Reals()
+		return reals()
 	case n.Op == ir.OpSelect:
 		return p.Range(n.Args[1]).join(p.Range(n.Args[2]))
 	case n.Op.IsCondition():
@@ -129,7 +129,7 @@ func (p *Prover) tensor(t *ir.Tensor) Interval {
 		size := body.abs().pow(count)
 		return size.join(size.neg())
 	case t.Op == ir.OpLevel:
-		return Reals()
+		return reals()
 	case count.Lo == 0:
 		return body.join(point(t.Op.Identity()))
 	}
