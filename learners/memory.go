@@ -109,9 +109,9 @@ func (m *Memory) last() Vector {
 	return m.keep("last", m.zero(), func(Vector) Vector { return m.Gradient })
 }
 
-// Sum returns the state that adds up a term over the rounds. It is declared only
+// sum returns the state that adds up a term over the rounds. It is declared only
 // if no learner keeps that sum already.
-func (m *Memory) Sum(name string, term ir.Array) *State {
+func (m *Memory) sum(name string, term ir.Array) *State {
 	for _, s := range m.states {
 		if s.First.Is(0) && slices.Equal(s.Axes, term.Axes) && s.Next == m.Graph.Add(s.Value, term.Body) {
 			return s
@@ -149,5 +149,5 @@ func share(s game.Space) *ir.Node {
 
 // Total returns the sum of a vector over the rounds before this one.
 func (m *Memory) Total(term Vector) Vector {
-	return m.Each(func(k int, s game.Space) *ir.Node { return m.Sum("total", s.Array(term[k])).Value })
+	return m.Each(func(k int, s game.Space) *ir.Node { return m.sum("total", s.Array(term[k])).Value })
 }

@@ -136,6 +136,7 @@ func TestGuarantees(t *testing.T) {
 		{"rrrr", bilinear + "; set noise = 0.1"},
 		{"rrrr", bilinear + "; learn all with optda(eta = 0.1)"},
 		{"pprr", bilinear + "; learn x with og"},
+		{"rrrr", bilinear + "; learner optda() {; play x1; }; learn all with optda"},
 		{"pprr", bilinear + "; play y = 1/t"},
 		{"prss", bilinear + "; player x in reals; player y in reals"},
 		{"prpp", "player x in reals; loss x = x^2"},

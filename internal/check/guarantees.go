@@ -121,7 +121,7 @@ func (c *checker) choices(p *game.Player) []learners.Choice {
 func (c *checker) adaptive(p *game.Player) (premises []premise) {
 	for _, l := range c.choices(p) {
 		premises = append(premises,
-			need(l.Name == "optda" || l.Name == "dsoptmd", "%s learns with %s, not optda or dsoptmd", p.Name, l.Label),
+			need(l.Guaranteed, "%s learns with %s, not the built-in optda or dsoptmd", p.Name, l.Label),
 			need(l.Eta == nil, "%s has a given eta, not the adaptive step", p.Name))
 	}
 	return premises
@@ -134,7 +134,7 @@ func (c *checker) bounded(p *game.Player) bool {
 // roundSet is the premise that a player on a ball uses dsoptmd.
 func (c *checker) roundSet(p *game.Player) premise {
 	ball := slices.ContainsFunc(p.Variables, func(v *game.Variable) bool { return v.Set.Kind == game.Ball })
-	other := slices.ContainsFunc(c.choices(p), func(l learners.Choice) bool { return l.Name != "dsoptmd" })
+	other := slices.ContainsFunc(c.choices(p), func(l learners.Choice) bool { return !l.OnBalls })
 	return need(!ball || !other, "on a ball, %s needs dsoptmd", p.Name)
 }
 
