@@ -11,17 +11,17 @@ import (
 //go:embed *.game figures/*.game studies/*.game studies/*.csv
 var files embed.FS
 
-// Folder is where FS keeps the games and their data. No folder on a disk is
+// folder is where FS keeps the games and their data. No folder on a disk is
 // likely to have the name.
-const Folder = "<examples>"
+const folder = "<examples>"
 
-// FS returns the games and their data, below Folder.
+// FS returns the games and their data, at the paths that All gives.
 func FS() fs.FS { return mount{} }
 
 type mount struct{}
 
 func (mount) Open(name string) (fs.File, error) {
-	inside, ok := strings.CutPrefix(name, Folder+"/")
+	inside, ok := strings.CutPrefix(name, folder+"/")
 	if !ok {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 	}
@@ -45,7 +45,7 @@ func All() (all []Example) {
 		first, _, _ := strings.Cut(string(text), "\n")
 		all = append(all, Example{
 			Name:    strings.TrimSuffix(path.Base(file), ".game"),
-			Path:    Folder + "/" + file,
+			Path:    folder + "/" + file,
 			Summary: strings.Trim(first, "# \r"),
 			Text:    string(text),
 		})

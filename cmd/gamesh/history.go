@@ -3,13 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/natefinch/atomic"
 	"github.com/peterh/liner"
+	"github.com/gamesh/gamesh/internal/files"
 )
 
 // A history is the file of lines typed at the prompt. Each is appended as it is
@@ -41,7 +42,10 @@ func (h *history) load() ([]string, error) {
 	lines := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
 	latest := lines[max(0, len(lines)-liner.HistoryLimit):]
 	if len(lines) > 10*liner.HistoryLimit {
-		err := atomic.WriteFile(h.path, strings.NewReader(strings.Join(latest, "\n")+"\n"))
+		err := files.Access{All: true}.Replace(h.path, func(w io.Writer) error {
+			_, err := io.WriteString(w, strings.Join(latest, "\n")+"\n")
+			return err
+		})
 		return latest, h.abandon(err)
 	}
 	return latest, nil

@@ -70,7 +70,7 @@ func (b *progressBar) draw(now time.Time) {
 	switch {
 	case b.last.at.After(b.first.at) && now.Sub(b.last.at) < silence: // a rate needs two reports
 		text = describeProgress(b.last.Progress, float64(b.last.Done-b.first.Done)/b.last.at.Sub(b.first.at).Seconds())
-	case now.Sub(b.idle) > silence: // work that cannot say how far it has come, such as solve
+	case now.Sub(b.idle) > silence: // work that cannot say how far it has come, such as check
 		text = "working for " + timeSpan(math.Floor(now.Sub(b.idle).Seconds())) + "; Ctrl-C stops it"
 	default:
 		return

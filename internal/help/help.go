@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gamesh/gamesh/internal/report"
 	"github.com/gamesh/gamesh/internal/spell"
 	"github.com/gamesh/gamesh/result"
 )
@@ -92,10 +93,8 @@ func Lookup(subject string) (string, *result.Error) {
 	if text != "" {
 		return text, nil
 	}
-	err := result.Errorf(result.Position{}, "there is no help on %s", subject).Hintf("help alone lists the topics")
-	if near := spell.Nearest(name, Subjects()); near != "" {
-		err.Hint = "did you mean " + near + "?"
-	}
+	err := result.Errorf(result.Position{}, "there is no help on %s", subject)
+	err.Hint = spell.Hint(name, Subjects(), "help alone lists the topics")
 	return "", err
 }
 
@@ -140,18 +139,7 @@ func list(g Group) string {
 	return strings.Join(lines, "\n")
 }
 
-// wrap fills lines with the text. The first starts with lead, and the others as far in.
-func wrap(lead, text string) string {
-	const width = 80
-	var lines []string
-	line := lead
-	for k, word := range strings.Fields(text) {
-		if k > 0 && len([]rune(line+word)) >= width {
-			lines, line = append(lines, strings.TrimRight(line, " ")), strings.Repeat(" ", len(lead))
-		}
-		line += word + " "
-	}
-	return strings.Join(append(lines, strings.TrimRight(line, " ")), "\n")
-}
+// wrap fills lines that fit any terminal.
+func wrap(lead, text string) string { return report.Wrap(lead, text, 79) }
 
 func indent(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") }

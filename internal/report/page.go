@@ -34,18 +34,21 @@ func (p *page) linef(format string, args ...any) {
 	p.buf.WriteByte('\n')
 }
 
-// paragraph adds the text, wrapped to the page. Its first line starts with
-// prefix, and the others are indented as far.
-func (p *page) paragraph(prefix, text string) {
-	line, indent := prefix, displayWidth(prefix)
+// paragraph adds the text, wrapped to the page after the lead.
+func (p *page) paragraph(lead, text string) { p.linef("%s", Wrap(lead, text, p.Width)) }
+
+// Wrap fills lines of that many columns with the text. The first starts with lead,
+// and the others are indented as far.
+func Wrap(lead, text string, width int) string {
+	var lines []string
+	line := lead
 	for k, word := range strings.Fields(text) {
-		if k > 0 && displayWidth(line+word) > p.Width {
-			p.linef("%s", line)
-			line = strings.Repeat(" ", indent)
+		if k > 0 && displayWidth(line+word) > width {
+			lines, line = append(lines, strings.TrimRight(line, " ")), strings.Repeat(" ", displayWidth(lead))
 		}
 		line += word + " "
 	}
-	p.linef("%s", line)
+	return strings.Join(append(lines, strings.TrimRight(line, " ")), "\n")
 }
 
 // columns adds the rows with their cells aligned. Each column is flush left,

@@ -8,6 +8,14 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
+// Hint asks whether the nearest candidate was meant, or returns otherwise if none is near.
+func Hint(word string, candidates []string, otherwise string) string {
+	if near := Nearest(word, candidates); near != "" {
+		return "did you mean " + near + "?"
+	}
+	return otherwise
+}
+
 // Nearest returns the candidate nearest to word, or "" if none is near. Case
 // counts for nothing. Of two equally near, the longer wins, since letters are
 // dropped more often than added.

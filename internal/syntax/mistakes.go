@@ -195,10 +195,7 @@ func (p *parser) notAStatement() *result.Error {
 	if hint := p.habit(1); p.text(1) == "if" || p.text(1) == "for" {
 		return p.errorAt(1, "unexpected %s", p.quote(1)).Hintf("%s", hint)
 	}
-	err.Hint = "type help for the list of statements; a product needs its *"
-	if near := spell.Nearest(word, Keywords()); near != "" {
-		err.Hint = "did you mean " + near + "?"
-	}
+	err.Hint = spell.Hint(word, Keywords(), "type help for the list of statements; a product needs its *")
 	return err
 }
 
