@@ -56,7 +56,11 @@ func (g *Game) Linear(p *Player) bool { return g.ownView(p).Linear() }
 func (g *Game) alwaysConvex(ctx context.Context, p *Player) bool {
 	type key struct{ *Player }
 	convex, _ := Cached(g, key{p}, func() (bool, error) {
-		return prove.New(g.Graph, nil, nil).Convex(ctx, g.ownView(p)), ctx.Err()
+		// One prover serves all, since players may share a long formula.
+		blind, _ := Cached(g, key{}, func() (*proofs, error) { return &proofs{prover: prove.New(g.Graph, nil, nil)}, nil })
+		blind.mu.Lock()
+		defer blind.mu.Unlock()
+		return blind.prover.Convex(ctx, g.ownView(p)), ctx.Err()
 	})
 	return convex
 }

@@ -26,6 +26,9 @@ type Evaluator struct {
 
 // Eval returns the entries of an array in row-major order.
 func (e *Evaluator) Eval(ctx context.Context, a Array) ([]float64, error) {
+	if a.Body.Op == OpConst && len(a.Axes) == 0 {
+		return []float64{a.Body.Value}, ctx.Err()
+	}
 	if e.tensors == nil {
 		e.tensors = map[*Tensor][]float64{}
 	}
@@ -99,16 +102,21 @@ func (e *Evaluator) rows(ctx context.Context, t *Tensor, out []float64) error {
 	return nil
 }
 
-// cell holds one node's values along a stretch of the longest axis. If the node
-// does not use that axis it holds one value, and its mask is 0.
-type cell struct {
-	node   *Node
-	args   []*cell
+// row is values along a stretch of the longest axis, or else one value with a
+// mask of 0.
+type row struct {
 	values []float64
 	mask   int
 }
 
-func (c *cell) at(k int) float64 { return c.values[k&c.mask] }
+func (r row) at(k int) float64 { return r.values[k&r.mask] }
+
+// cell holds one node's values.
+type cell struct {
+	node *Node
+	args []*cell
+	row
+}
 
 // sweep evaluates body at every position of the axes, a stretch at a time, and
 // hands each value to emit with its offset under the strides. Positions along
@@ -189,10 +197,10 @@ func layOut(body *Node, long *Axis) ([]*cell, int) {
 	}
 	visit(body)
 	stretch := max(1, min(long.Len, longestStretch, mostValues/len(cells)))
-	for _, c := range cells {
-		c.values = make([]float64, 1)
-		if c.node.Uses(long) {
-			c.values, c.mask = make([]float64, stretch), -1
+	memory := make([]float64, len(cells)*stretch)
+	for k, c := range cells {
+		if c.values = memory[k*stretch:][:1]; c.node.Uses(long) {
+			c.values, c.mask = c.values[:stretch], -1
 		}
 	}
 	return cells, stretch
@@ -221,8 +229,23 @@ func (e *Evaluator) fill(c *cell, count int, axes []*Axis, position []int) {
 			out[k] = n.Func.Eval(args)
 		}
 	default:
-		apply := ops[n.Op].apply
-		x, y, z := *c.args[0], *c.args[len(c.args)/2], *c.args[len(c.args)-1]
+		n.Op.applyAll(out, c.args[0].row, c.args[len(c.args)/2].row, c.args[len(c.args)-1].row)
+	}
+}
+
+// applyAll is Apply along a stretch. The commonest operations cost less than a call.
+func (op Op) applyAll(out []float64, x, y, z row) {
+	switch op {
+	case OpAdd:
+		for k := range out {
+			out[k] = x.at(k) + y.at(k)
+		}
+	case OpMul:
+		for k := range out {
+			out[k] = x.at(k) * y.at(k)
+		}
+	default:
+		apply := ops[op].apply
 		for k := range out {
 			out[k] = apply(x.at(k), y.at(k), z.at(k))
 		}

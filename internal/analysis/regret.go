@@ -89,7 +89,7 @@ func short(run *play.Run) bool {
 // linearRegret turns Σ⟨g, x⟩ into the most that Σ⟨g, x − p⟩ can be.
 func (s *Stats) linearRegret(seat *seat, paid []float64) []float64 {
 	if s.total == nil {
-		s.total = s.judge.adopt(s.run.Total())
+		s.total = s.judge.adopt(s.run.Total(s.judge.pool.Get(len(s.run.Peek()))))
 	}
 	total := seat.of(s.total)
 	best := seat.Linear(total, seat.of(s.Last().x))

@@ -38,6 +38,10 @@ func (p *Point) status(ctx context.Context) (result.Status, *gainer, error) {
 			return status, nil, err
 		}
 		p.ruling = &ruling{status, gainer}
+		if status == result.Converged && !p.constrained() {
+			p.release(p.near) // nothing more will be asked of it
+			p.near = nil
+		}
 	}
 	return p.ruling.status, p.ruling.gainer, nil
 }

@@ -117,6 +117,15 @@ func (d *Defs) Refresh(ctx context.Context, f *Formula) (*Formula, error) {
 // as a bound if any that was supplied, or kept in a param, is.
 func (f *Formula) Eval(ctx context.Context, supply func(Need) (result.Value, error)) (result.Value, error) {
 	out := result.Value{Shape: f.Array.Shape(), Type: f.Type, Bound: f.binding.bound()}
+	whole := wholeVar(f.Graph, f.Array)
+	if len(f.Needs) == 1 && f.Needs[0].Var == whole && len(f.binding.checks) == 0 {
+		// A bare name, which save and plot may ask for in a million rounds.
+		v, err := supply(f.Needs[0])
+		if err != nil || len(v.Data) == whole.Size() {
+			out.Data, out.Bound = slices.Clone(v.Data), out.Bound || v.Bound
+			return out, err
+		}
+	}
 	env := maps.Clone(f.Env)
 	for _, need := range f.Needs {
 		v, err := supply(need)
@@ -131,8 +140,8 @@ func (f *Formula) Eval(ctx context.Context, supply func(Need) (result.Value, err
 				f.binding.verify(ctx, env, ch)
 			}
 		}
-		if v := wholeVar(f.Graph, f.Array); v != nil && len(env[v]) == v.Size() {
-			out.Data = slices.Clone(env[v])
+		if whole != nil && len(env[whole]) == whole.Size() {
+			out.Data = slices.Clone(env[whole])
 		} else {
 			out.Data = f.binding.eval(ctx, f.expr, env, f.Array)
 		}

@@ -15,15 +15,17 @@ func (d *draft) carryAggregates() {
 	}
 	carried := map[*ir.Tensor]*ir.Var{}
 	var order []*ir.Tensor
+	var gradients []*ir.Node
 	for _, s := range d.plan.seats {
 		for _, in := range s.memory.Inputs {
-			ir.Walk(func(n *ir.Node) {
-				if t := n.Tensor; t != nil && carried[t] == nil && d.worthCarrying(t) {
-					carried[t], order = d.g.NewVar("aggregate", t.Shape()...), append(order, t)
-				}
-			}, d.inputs[in.Gradient].Body)
+			gradients = append(gradients, d.inputs[in.Gradient].Body)
 		}
 	}
+	ir.Walk(func(n *ir.Node) {
+		if t := n.Tensor; t != nil && carried[t] == nil && d.worthCarrying(t) {
+			carried[t], order = d.g.NewVar("aggregate", t.Shape()...), append(order, t)
+		}
+	}, gradients...)
 	if len(order) == 0 {
 		return
 	}

@@ -136,7 +136,7 @@ func (h *hosts) update(r *Run) {
 	if h == nil || h.replays {
 		return
 	}
-	seen := r.joint(func(rec *records) []*ir.Var { return rec.seen })
+	seen := r.joint(make([]float64, len(r.last)), func(rec *records) []*ir.Var { return rec.seen })
 	for _, g := range h.guests {
 		h.gradient = g.gather(h.gradient[:0], seen)
 		g.Update(h.gradient)

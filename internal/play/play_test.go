@@ -58,7 +58,7 @@ func run(tb testing.TB, plan *play.Plan, in *game.Instance, settings play.Settin
 // everything is all that can be read of a run.
 func everything(t *testing.T, r *play.Run) []any {
 	p := r.Instance.Game.Players[0]
-	return []any{r.Rounds(), r.Last(), r.Average(), r.Total(), r.Paid(p), gametest.Must(r.Eta(t.Context(), p))(t), r.Samples(), r.Snapshots()}
+	return []any{r.Rounds(), r.Last(), r.Average(), r.Total(r.Last()), r.Paid(p), gametest.Must(r.Eta(t.Context(), p))(t), r.Samples(), r.Snapshots()}
 }
 
 func TestRunMatchesAPlainLoop(t *testing.T) {
@@ -79,7 +79,7 @@ func TestRunMatchesAPlainLoop(t *testing.T) {
 	r, first := run(t, planAll(t, d), d.Bind(t), play.Settings{Regret: true}, 100), d.Game.Players[0]
 	gametest.Near(t, "last", r.Last(), x[:], 1e-10)
 	gametest.Near(t, "average", r.Average(), sum[:], 1e-10)
-	gametest.Near(t, "total", r.Total(), total[:], 1e-10)
+	gametest.Near(t, "total", r.Total(r.Last()), total[:], 1e-10)
 	gametest.Near(t, "paid", r.Paid(first), paid[:1], 1e-10)
 	gametest.Near(t, "eta", gametest.Must(r.Eta(t.Context(), first))(t), eta[:1], 1e-10)
 }
@@ -92,7 +92,7 @@ func TestContinuingIsOneLongerRun(t *testing.T) {
 		t.Error(diff)
 	}
 	// Noise stays out of the sums: the total of x's gradients is the total of y's actions.
-	gametest.Near(t, "total", whole.Total()[:1], []float64{9000 * whole.Average()[1]}, 1e-9)
+	gametest.Near(t, "total", whole.Total(whole.Last())[:1], []float64{9000 * whole.Average()[1]}, 1e-9)
 	noisy.Seed++
 	if slices.Equal(run(t, plan, in, noisy, 9000).Last(), whole.Last()) {
 		t.Error("the seed has no effect")
@@ -136,7 +136,7 @@ func TestRegretDoesNotDriftAtRest(t *testing.T) {
 	x := d.Player("x", d.Box(0.7, 1))
 	x.Start, x.Player.Loss = d.Const(0.7), d.Mul(d.Const(1e6/3), x.Action())
 	r := run(t, planAll(t, d), d.Bind(t), play.Settings{Regret: true}, 200000)
-	if regret := r.Paid(x.Player)[0] - 0.7*r.Total()[0]; math.Abs(regret) > 1e-4 {
+	if regret := r.Paid(x.Player)[0] - 0.7*r.Total(r.Last())[0]; math.Abs(regret) > 1e-4 {
 		t.Errorf("the regret of the best action is %g", regret)
 	}
 }

@@ -43,7 +43,7 @@ func (r *Run) Average() []float64 {
 	if r.rounds == 0 {
 		return r.Last()
 	}
-	sum := r.joint(func(rec *records) []*ir.Var { return rec.played })
+	sum := r.joint(make([]float64, len(r.last)), func(rec *records) []*ir.Var { return rec.played })
 	for _, region := range r.Instance.Regions {
 		// Rounding must not carry the mean of actions on a bound past it.
 		for k, v := range region.Of(sum) {
@@ -53,13 +53,15 @@ func (r *Run) Average() []float64 {
 	return sum
 }
 
-// Total returns the sum of the gradients, free of noise, in the shape of the joint
-// action. It is 0 for scripted players, and if Regret is off.
+// Total writes the sum of the gradients, free of noise, into a joint vector and
+// returns it. It is 0 for scripted players, and if Regret is off.
 //
 // On a simplex each round's gradient is first shifted by a constant for each
 // block, here and in Paid alike. The linear regret against any comparator p is
 // still Paid − ⟨Total, p⟩, and no large constant in the payoffs cancels in it.
-func (r *Run) Total() []float64 { return r.joint(func(rec *records) []*ir.Var { return rec.total }) }
+func (r *Run) Total(into []float64) []float64 {
+	return r.joint(into, func(rec *records) []*ir.Var { return rec.total })
+}
 
 // Paid returns, for each member of p, the sum over the rounds of ⟨g, x⟩. It is nil
 // for a scripted player, and if Regret is off.
@@ -91,8 +93,8 @@ func (r *Run) regionsOf(p *game.Player) []game.Region {
 }
 
 // joint gathers a state of each variable into the shape of the joint action.
-func (r *Run) joint(of func(*records) []*ir.Var) []float64 {
-	all := make([]float64, len(r.last))
+func (r *Run) joint(all []float64, of func(*records) []*ir.Var) []float64 {
+	clear(all)
 	for p, rec := range r.round.seats {
 		for k, v := range of(rec) {
 			r.machine.Get(v, r.regionsOf(p)[k].Of(all))

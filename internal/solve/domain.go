@@ -22,7 +22,7 @@ type block struct {
 func newDomain(in *game.Instance) *domain {
 	n := len(in.Start)
 	d := &domain{lo: make([]float64, n), hi: make([]float64, n)}
-	intervals := block{kind: game.Box}
+	intervals := block{game.Box, make([]int, 0, n)}
 	for _, r := range in.Regions {
 		var members [][]int
 		if r.Set.Kind != game.Box {

@@ -12,14 +12,12 @@ type system struct {
 	linear  linear
 	frame   projection
 	damping float64
-	dz, dx  []float64
+	dz, dx  []float64 // the surveyor's scratch
 }
 
 func newSystem(s *surveyor) *system {
-	n := len(s.lo)
-	sys := &system{domain: s.domain, field: s.field, metric: newMetric(n)}
+	sys := &system{domain: s.domain, field: s.field, metric: newMetric(len(s.lo)), dz: s.dv, dx: s.dx}
 	sys.linear = linear{meter: s.field.meter, times: sys.times, inert: func(k int) bool { return sys.frame.slope[k] == 0 }}
-	allocate(n, &sys.dz, &sys.dx)
 	return sys
 }
 
