@@ -29,23 +29,24 @@ func Gradient(g *ir.Graph, loss *ir.Node, t Target) *ir.Node {
 			owned, summed = g.And(owned, g.Equal(g.Iota(members[k]), owner)), append(summed, members[k])
 		}
 	}
-	c := &contraction{
-		g: g, variable: t.Var, members: members,
-		moves: map[*ir.Node]bool{}, joints: map[uint64]bool{},
-		pending: map[*ir.Tensor][]term{}, axes: map[[2]int]*ir.Axis{},
-	}
+	c := newContraction(g, members, t.Var)
 	c.run(g.Subst(loss, loss.Axes, g.Iotas(members)))
+	return c.gradient(t, owned, summed)
+}
 
-	gradient := g.Const(0)
-	for _, term := range c.seeds {
-		// The Kronecker tangent: ∂x[index]/∂x[k] = δ(index, k).
-		delta := owned
-		for d, index := range term.index {
-			delta = g.And(delta, g.Equal(index, g.Iota(t.Axes[d])))
-		}
-		gradient = g.Add(gradient, g.Sum(g.Where(delta, term.node(g)), slices.Concat(term.over, summed)...))
+// Gradients is Gradient for a loss of no axes and many targets. It takes one pass
+// for them all.
+func Gradients(g *ir.Graph, loss *ir.Node, targets []Target) []*ir.Node {
+	vars, gradients := make([]*ir.Var, len(targets)), make([]*ir.Node, len(targets))
+	for k, t := range targets {
+		vars[k] = t.Var
 	}
-	return gradient
+	c := newContraction(g, nil, vars...)
+	c.run(loss)
+	for k, t := range targets {
+		gradients[k] = c.gradient(t, g.Const(1), nil)
+	}
+	return gradients
 }
 
 // term is one part of the loss's tangent: the sum over some axes of a weight
@@ -58,15 +59,40 @@ type term struct {
 
 // contraction carries weights from the loss inwards, one tensor at a time.
 type contraction struct {
-	g        *ir.Graph
-	variable *ir.Var
-	members  []*ir.Axis
-	moves    map[*ir.Node]bool
-	joints   map[uint64]bool // by fingerprint
-	queue    []*ir.Tensor    // shallowest first
-	pending  map[*ir.Tensor][]term
-	seeds    []term // the terms that have reached the variable
-	axes     map[[2]int]*ir.Axis
+	g       *ir.Graph
+	vars    []*ir.Var
+	members []*ir.Axis
+	moves   map[*ir.Node]bool
+	joints  map[uint64]bool // by fingerprint
+	queue   []*ir.Tensor    // shallowest first
+	pending map[*ir.Tensor][]term
+	seeds   map[*ir.Var][]term // for each of vars, the terms that have reached it
+	axes    map[[2]int]*ir.Axis
+}
+
+func newContraction(g *ir.Graph, members []*ir.Axis, vars ...*ir.Var) *contraction {
+	c := &contraction{
+		g: g, vars: vars, members: members, moves: map[*ir.Node]bool{}, joints: map[uint64]bool{},
+		pending: map[*ir.Tensor][]term{}, seeds: map[*ir.Var][]term{}, axes: map[[2]int]*ir.Axis{},
+	}
+	for _, v := range vars {
+		c.seeds[v] = nil
+	}
+	return c
+}
+
+// gradient adds up the terms that reached a target, over the members where owned holds.
+func (c *contraction) gradient(t Target, owned *ir.Node, members []*ir.Axis) *ir.Node {
+	g, gradient := c.g, c.g.Const(0)
+	for _, term := range c.seeds[t.Var] {
+		// The Kronecker tangent: ∂x[index]/∂x[k] = δ(index, k).
+		delta := owned
+		for d, index := range term.index {
+			delta = g.And(delta, g.Equal(index, g.Iota(t.Axes[d])))
+		}
+		gradient = g.Add(gradient, g.Sum(g.Where(delta, term.node(g)), slices.Concat(term.over, members)...))
+	}
+	return gradient
 }
 
 func (c *contraction) run(loss *ir.Node) {
@@ -87,13 +113,14 @@ func (c *contraction) run(loss *ir.Node) {
 
 // moving reports whether n has a tangent other than the symbolic zero.
 func (c *contraction) moving(n *ir.Node) bool {
-	if !n.MayRead(c.variable) {
+	if !n.MayRead(c.vars...) {
 		return false
 	}
 	moves, known := c.moves[n]
 	if !known {
 		first, end := movable(n)
-		moves = n.Var == c.variable || n.Op == ir.OpLoad && c.moving(n.Tensor.Body) ||
+		_, seeded := c.seeds[n.Var]
+		moves = seeded || n.Op == ir.OpLoad && c.moving(n.Tensor.Body) ||
 			n.Op != ir.OpGiven && slices.ContainsFunc(n.Args[first:end], c.moving)
 		c.moves[n] = moves
 	}
@@ -193,7 +220,7 @@ func (c *contraction) deposit(n *ir.Node, w weight, over []*ir.Axis) {
 	switch {
 	case t.guard.Is(0) || t.value.Is(0):
 	case n.Op == ir.OpInput:
-		c.seeds = c.merge(c.seeds, t)
+		c.seeds[n.Var] = c.merge(c.seeds[n.Var], t)
 	case n.Op == ir.OpLoad:
 		if c.pending[n.Tensor] == nil {
 			at, _ := slices.BinarySearchFunc(c.queue, n.Tensor, byDepth)

@@ -84,6 +84,9 @@ func (in *Instance) standard(ctx context.Context, key functionKey, of func(*Play
 	f, err := Cached(in.Game, key, func() (*Function, error) {
 		var arrays []ir.Array
 		for _, p := range in.Game.Players {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
 			arrays = append(arrays, of(p)...)
 		}
 		return in.Game.Compile(ctx, arrays)

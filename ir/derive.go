@@ -23,9 +23,9 @@ func (n *Node) derive() {
 		n.Partial = n.Partial || arg.Partial && !n.Op.IsCondition()
 		mix(arg.fingerprint)
 	}
-	n.Shifted = n.Op == OpDetach
+	n.ops = 1 << n.Op
 	for _, operand := range n.Operands() {
-		n.Shifted, n.reads = n.Shifted || operand.Shifted, n.reads.with(operand.reads)
+		n.ops, n.reads = n.ops|operand.ops, n.reads.with(operand.reads)
 	}
 	switch n.Op {
 	case OpConst:

@@ -52,7 +52,7 @@ type Node struct {
 	// Partial reports whether the node may be infinite or undefined although
 	// its inputs are finite.
 	Partial     bool
-	Shifted     bool // it reads an OpDetach
+	ops         uint64 // a bit for each operation in it
 	reads       ages
 	depth       int
 	fingerprint uint64 // a hash that ignores which axes are used
@@ -78,6 +78,11 @@ func (n *Node) MayRead(vars ...*Var) bool {
 	return len(vars) > worthTesting ||
 		slices.ContainsFunc(vars, func(v *Var) bool { return n.reads.oldest <= v.id && v.id <= n.reads.newest })
 }
+
+// Contains reports whether the operation occurs in n, tensors' bodies included.
+func (n *Node) Contains(op Op) bool { return n.ops>>op&1 != 0 }
+
+const _ uint = 64 - uint(NumOps) // the operations fit in Node.ops
 
 // Depth returns the length of the longest chain of nodes below n, through tensors.
 func (n *Node) Depth() int { return n.depth }

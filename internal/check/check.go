@@ -146,10 +146,7 @@ func (c *checker) notes() []string {
 	return notes
 }
 
-func hasGiven(n *ir.Node) (found bool) {
-	ir.Walk(func(n *ir.Node) { found = found || n.Op == ir.OpGiven }, n)
-	return found
-}
+func hasGiven(n *ir.Node) bool { return n.Contains(ir.OpGiven) }
 
 func proved(reason string) result.Finding {
 	return result.Finding{Evidence: result.Proved, Reason: reason}

@@ -98,13 +98,19 @@ func (c *checker) along(standIn func(*ir.Var) *ir.Var) func(*ir.Node) *ir.Node {
 
 func (f *field) transposed() joint {
 	c, g := f.c, f.c.g
+	var targets []autodiff.Target
 	work, release := g.Const(0), autodiff.Release(g)
 	for k, r := range c.Regions {
 		if dir := c.dir[r.Var]; dir != nil {
 			work = g.Add(work, g.Sum(g.Mul(release(f.value[k].Body), r.At(dir)), r.Axes...))
 		}
+		targets = append(targets, autodiff.Target{Var: r.Var, Axes: r.Axes})
 	}
-	return c.each(func(r game.Region) *ir.Node { return c.gradient(r, work, r.Var) })
+	gradients := map[*ir.Var]*ir.Node{}
+	for k, gradient := range autodiff.Gradients(g, work, targets) {
+		gradients[targets[k].Var] = gradient
+	}
+	return c.each(func(r game.Region) *ir.Node { return gradients[r.Var] })
 }
 
 // ownHessian returns the product with dir of each member's Hessian in its own

@@ -104,6 +104,13 @@ func transfer(dst []float64, dstStrides []int, src []float64, srcStrides, shape 
 		from, srcStrides = srcStrides[0], srcStrides[1:]
 	}
 	switch n := shape[0]; {
+	case len(shape) == 2 && shape[1] <= loop.Width: // rows too short for a call each
+		along, across := stride(dstStrides), stride(srcStrides)
+		for k := range n {
+			for j := range shape[1] {
+				dst[k*to+j*along] = src[k*from+j*across]
+			}
+		}
 	case len(shape) > 1:
 		for k := range n {
 			transfer(dst[k*to:], dstStrides, src[k*from:], srcStrides, shape[1:])
@@ -115,6 +122,14 @@ func transfer(dst []float64, dstStrides []int, src []float64, srcStrides, shape 
 			dst[k*to] = src[k*from]
 		}
 	}
+}
+
+// stride returns the stride of a vector's layout.
+func stride(strides []int) int {
+	if strides == nil {
+		return 1
+	}
+	return strides[0]
 }
 
 // rowsStage computes a sequential tensor, packing what is not row-major already.

@@ -95,7 +95,7 @@ func Unshifted(g *ir.Graph, n *ir.Node) *ir.Node {
 		if n.Op == ir.OpDetach {
 			return g.Const(0)
 		}
-		if !n.Shifted {
+		if !n.Contains(ir.OpDetach) {
 			return n
 		}
 		return nil

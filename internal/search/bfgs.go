@@ -26,7 +26,7 @@ func (s *searcher) quasiNewton(b best, members []int, again bool) (pending []int
 				s.settled = false
 				return nil, nil
 			}
-			if err := s.evaluate(); err != nil {
+			if err := s.Eval(s.trial, s.loss, s.gradient); err != nil {
 				return nil, err
 			}
 			running = slices.DeleteFunc(running, func(d *descent) bool { return !d.advance(b) })
@@ -110,6 +110,7 @@ func (d *descent) floats() int {
 func (d *descent) advance(b best) bool {
 	s, m := d.s, d.member
 	loss := s.loss[m]
+	s.centre(m)
 	s.offer(b, m, s.trial, loss)
 	d.eachBlock(func(b Block, from, to int) {
 		b.shape().pull(b, d.next[from:to], b.Of(s.gradient), d.nextGradient[from:to])

@@ -111,18 +111,21 @@ func (d *Domain) locate(regions []game.Region, at int) (r *game.Region, k int) {
 	return &regions[0], k
 }
 
-// split adds the blocks among one member's entries. A box is one block.
+// split adds the blocks among one member's entries. A run of boxes is one block.
 func (d *Domain) split(regions []game.Region, from, to int) {
-	var lastRegion *game.Region
-	lastBlock := 0
+	type identity struct {
+		*game.Region
+		block int
+	}
+	var last identity
 	for at := from; at < to; at++ {
+		var here identity
 		r, k := d.locate(regions, at)
-		block := 0
 		if r.Set.Kind != game.Box {
-			block = r.BlockOf(k)
+			here = identity{r, r.BlockOf(k)}
 		}
-		if r != lastRegion || block != lastBlock {
-			d.spans, lastRegion, lastBlock = append(d.spans, span{kind: r.Set.Kind, from: at}), r, block
+		if at == from || here != last {
+			d.spans, last = append(d.spans, span{kind: r.Set.Kind, from: at}), here
 		}
 		d.spans[len(d.spans)-1].to = at + 1
 	}
@@ -213,25 +216,30 @@ func (d *Domain) Project(y []float64) {
 // subtracts the mean under the weights x, so that unused strategies, whose
 // gradients may be huge or infinite, do not disturb the others.
 func (d *Domain) Centre(gradient, x []float64) {
-	const negligible = 1e-8
 	for b := range d.All() {
-		if b.Kind != game.Simplex {
-			continue
-		}
-		g, least := b.Of(gradient), negligible*b.total()
-		var origin, sum, weight float64
-		for k, w := range b.Of(x) {
-			if w > least && finite(g[k]) {
-				if weight == 0 {
-					origin = g[k]
-				}
-				sum, weight = sum+w*(g[k]-origin), weight+w
+		b.level(gradient, x)
+	}
+}
+
+// level is Centre for one block.
+func (b Block) level(gradient, x []float64) {
+	const negligible = 1e-8
+	if b.Kind != game.Simplex {
+		return
+	}
+	g, least := b.Of(gradient), negligible*b.total()
+	var origin, sum, weight float64
+	for k, w := range b.Of(x) {
+		if w > least && finite(g[k]) {
+			if weight == 0 {
+				origin = g[k]
 			}
+			sum, weight = sum+w*(g[k]-origin), weight+w
 		}
-		if mean := sum / weight; weight > 0 {
-			for k := range g {
-				g[k] = g[k] - origin - mean
-			}
+	}
+	if mean := sum / weight; weight > 0 {
+		for k := range g {
+			g[k] = g[k] - origin - mean
 		}
 	}
 }

@@ -114,6 +114,16 @@ func (s *searcher) evaluate() error {
 	return err
 }
 
+// centre finishes an Eval for one member. Calling it only for those who still
+// search spares a large family's stragglers a pass over everyone.
+func (s *searcher) centre(m int) {
+	if !s.boxes {
+		for b := range s.blocks(m) {
+			b.level(s.gradient, s.trial)
+		}
+	}
+}
+
 // here returns a copy of the point last evaluated.
 func (s *searcher) here() best {
 	b := best{s.pool.Clone(s.trial), s.pool.Clone(s.loss)}

@@ -30,10 +30,11 @@ func (s *searcher) spectral(b best, members []int) (pending []int, err error) {
 		if len(members) == 0 {
 			return pending, nil
 		}
-		if err := s.evaluate(); err != nil {
+		if err := s.Eval(s.trial, s.loss, s.gradient); err != nil {
 			return nil, err
 		}
 		for _, m := range members {
+			s.centre(m)
 			steps[m] = s.takeStep(b, m, gradient, steps[m])
 		}
 	}

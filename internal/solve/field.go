@@ -29,6 +29,9 @@ func exactPrograms(ctx context.Context, g *game.Game) (*programs, error) {
 	return game.Cached(g, programsKey(false), func() (*programs, error) {
 		var gradients []*ir.Node
 		for _, part := range g.Parts() {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
 			gradients = append(gradients, g.Gradient(part.Player, part.Variable))
 		}
 		return compile(ctx, g, gradients, nil)
@@ -53,6 +56,9 @@ func compile(ctx context.Context, g *game.Game, gradients []*ir.Node, rounding *
 	var values, products, diagonals []ir.Array
 	along, release := autodiff.Directional(gr, seeds), autodiff.Release(gr)
 	for k, part := range parts {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		values = append(values, part.Array(gradients[k]))
 		products = append(products, part.Array(along(gradients[k])))
 		diagonals = append(diagonals, part.Array(ownSlope(part.Space, release(gradients[k]))))
