@@ -48,6 +48,26 @@ func TestFamilyGradientsAgreeWithDualNumbers(t *testing.T) {
 	}
 }
 
+func TestGradientsInOnePassAgreeWithDualNumbers(t *testing.T) {
+	for seed := range uint64(400) {
+		s := irtest.New(seed, 3, 4, 4)
+		loss := s.Formula(1 + int(seed%4))
+		var targets []autodiff.Target
+		for _, v := range s.Vars {
+			targets = append(targets, autodiff.Target{Var: v, Axes: s.Graph.NewAxes(v.Shape)})
+		}
+		for k, gradient := range autodiff.Gradients(s.Graph, loss.Node, targets) {
+			v := targets[k].Var
+			for entry, got := range eval(t, s.Env, gradient, targets[k].Axes...) {
+				want := loss.Dual(irtest.Point{At: map[*ir.Axis]int{}, Var: v, Entry: entry}).Emag
+				if !irtest.Close(got, want, 1e-10) {
+					t.Fatalf("seed %d, %s entry %d: got %v, want %v", seed, v.Name, entry, got, want)
+				}
+			}
+		}
+	}
+}
+
 // Differentiating the gradient also checks that derivatives nest.
 func TestDerivativesAgreeWithFiniteDifferences(t *testing.T) {
 	for seed := range uint64(600) {
