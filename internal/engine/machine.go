@@ -124,16 +124,6 @@ func (m *Machine) run(ctx context.Context, stages []plan.Stage, mayTear bool) er
 	return nil
 }
 
-func (m *Machine) rowsStage(r *plan.Rows) *rowsStage {
-	if m.rows[r] == nil {
-		if m.rows == nil {
-			m.rows = map[*plan.Rows]*rowsStage{}
-		}
-		m.rows[r] = m.newRowsStage(r)
-	}
-	return m.rows[r]
-}
-
 func runAlone(ctx context.Context, r loop.Runner, s *plan.Stage, backwards bool) {
 	if s.Chunks == 0 {
 		r.Run(s.Routine, 0, 1)

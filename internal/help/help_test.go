@@ -28,8 +28,11 @@ func Scripts() map[string]string {
 }
 
 func TestEveryStatementAndSetHasATopic(t *testing.T) {
-	sets := []string{string(syntax.Box), string(syntax.Reals), string(syntax.Simplex), string(syntax.Budget), string(syntax.Ball)}
-	for group, want := range map[Group][]string{Statement: syntax.Keywords(), Set: slices.Sorted(slices.Values(sets))} {
+	var sets []string
+	for _, kind := range syntax.SetKinds() {
+		sets = append(sets, string(kind))
+	}
+	for group, want := range map[Group][]string{Statement: syntax.Keywords(), Set: sets} {
 		if got := slices.Sorted(slices.Values(Names(group))); !slices.Equal(got, want) {
 			t.Errorf("%s:\n got %v\nwant %v", group, got, want)
 		}

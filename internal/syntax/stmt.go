@@ -44,27 +44,6 @@ type Variable struct {
 	Set     ActionSet
 }
 
-// SetKind says which kind of action set is meant.
-type SetKind string
-
-// The kinds of action set.
-const (
-	Box     SetKind = "box"     // [Lo, Hi]^Dim
-	Reals   SetKind = "reals"   // reals^Dim
-	Simplex SetKind = "simplex" // simplex(Dim, Total)
-	Budget  SetKind = "budget"  // budget(Dim, Total)
-	Ball    SetKind = "ball"    // ball(Dim, Radius, Centre)
-)
-
-// ActionSet is the set a variable lives in. The parser has checked that the
-// required parts are there: Dim for Simplex, Budget and Ball (never present
-// with Variable.By), Total for Budget, Radius for Ball.
-type ActionSet struct {
-	Span
-	Kind                               SetKind
-	Lo, Hi, Dim, Total, Radius, Centre Expr
-}
-
 // Loss is "loss Player[Member] = Value", or with Payoff, "payoff ...".
 type Loss struct {
 	Span

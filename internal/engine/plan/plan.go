@@ -1,9 +1,11 @@
 // Package plan turns simultaneous assignments into fused loops.
 //
-// It works in passes: scalars of one form are put side by side (pack.go);
-// formulas become values with positional axes (import.go); the values that must live in memory become jobs (jobs.go); jobs
-// over the same loops are fused into groups (schedule.go); and groups are cut
-// into chunks and emitted as kernels (stage.go, emit.go).
+// It works in passes. Scalars of one form are put side by side (pack.go). Formulas
+// become values with positional axes (import.go, value.go), each with a layout in
+// memory (layout.go). Those that must be stored become jobs (jobs.go), and jobs over
+// the same loops are fused into groups (schedule.go). Updates that would be seen too
+// soon are put off (hazard.go). Last, groups are cut into chunks and emitted as
+// kernels (stage.go, emit.go).
 package plan
 
 import (
