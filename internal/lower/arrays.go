@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
@@ -125,7 +126,7 @@ func (c *compiler) stack(e syntax.Node, axis *ir.Axis, nodes []*ir.Node) *ir.Nod
 // for each of its own, and dimensions left out are kept whole.
 func (c *compiler) indexInto(e *syntax.Index, x named) value {
 	if len(e.Indices) > len(x.shape) {
-		panic(errorAt(e, "%s is %s, so it cannot take %s", quote(e.X), describe(x.shape), count(len(e.Indices), "index", "indices")))
+		panic(errorAt(e, "%s is %s, so it cannot take %s", quote(e.X), describe(x.shape), wording.Count(len(e.Indices), "index", "indices")))
 	}
 	var shape []int
 	index := make([]*ir.Node, len(x.shape))

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/learners"
 )
@@ -31,7 +32,7 @@ type blockState struct {
 func (c *compiler) blockChoice(call *syntax.LearnerCall, def *definition) learners.Choice {
 	stmt := statement[syntax.Learner](def)
 	defer c.inside(def)()
-	choice := learners.Choice{Name: stmt.Name.Name, Pos: call.Pos()}
+	choice := learners.Choice{Pos: call.Pos()}
 	for _, option := range slices.Concat(stmt.Params, call.Options) {
 		if option.Value != nil {
 			c.geometryOption(option, &choice.Options)
@@ -229,7 +230,7 @@ func (c *compiler) primitive(e *syntax.Call) (value, bool) {
 	s := c.frame.block
 	arguments := func(usage string, n int) []learners.Vector {
 		if len(e.Args) != n {
-			panic(errorAt(e, "%s cannot take %s", e.Func.Name, count(len(e.Args), "argument", "arguments")).Hintf("write %s", usage))
+			panic(errorAt(e, "%s cannot take %s", e.Func.Name, wording.Count(len(e.Args), "argument", "arguments")).Hintf("write %s", usage))
 		}
 		vectors := make([]learners.Vector, n)
 		for k, arg := range e.Args {

@@ -11,7 +11,7 @@ import (
 
 // compiler lowers definitions and expressions onto one graph, making a unit.
 type compiler struct {
-	*session
+	*request
 	*unit
 	frame  frame
 	faults []fault // of the expressions being lowered; see faults.go
@@ -100,15 +100,15 @@ func (f *frame) indices() []*local {
 }
 
 // compiler returns a compiler on a new graph.
-func (s *session) compiler() *compiler {
+func (s *request) compiler() *compiler {
 	g := ir.NewGraph()
 	g.Limit(s.opt.Limits.Nodes, levelsPerDepth*s.opt.Limits.Depth)
 	return s.compilerOn(g, g.NewVar("t"))
 }
 
-func (s *session) compilerOn(g *ir.Graph, round *ir.Var) *compiler {
+func (s *request) compilerOn(g *ir.Graph, round *ir.Var) *compiler {
 	return &compiler{
-		session:  s,
+		request:  s,
 		unit:     &unit{graph: g, limits: s.opt.Limits, round: round, uses: map[key]*definition{}, literals: ir.Env{}},
 		frame:    frame{guard: g.Const(1)},
 		inputOf:  map[key]*input{},

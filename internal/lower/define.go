@@ -12,7 +12,7 @@ import (
 // reset, import, learn, play or learner. The statements that will follow it tell
 // whether a learn or start can be checked at once.
 func (d *Defs) Define(ctx context.Context, stmt syntax.Stmt, following []syntax.Stmt) error {
-	return d.work(ctx, func(s *session) {
+	return d.work(ctx, func(s *request) {
 		switch stmt := stmt.(type) {
 		case *syntax.Param:
 			d.declare(s.definition(stmt), stmt.Name.Name)
@@ -63,7 +63,7 @@ func settled(following []syntax.Stmt) bool {
 
 // definition returns the definition that a statement makes. Its files are read
 // now, so that they are read once and a bad one is reported at once.
-func (s *session) definition(stmt syntax.Node) *definition {
+func (s *request) definition(stmt syntax.Node) *definition {
 	def := &definition{stmt: stmt, tables: s.readAll(stmt)}
 	if err := s.makeRoom(stmt, def.elements()); err != nil {
 		panic(err)
@@ -219,7 +219,7 @@ func (d *Defs) reset() {
 }
 
 // atomically makes a change that may fail halfway, and undoes it if it does.
-func (s *session) atomically(change func()) {
+func (s *request) atomically(change func()) {
 	choices := s.choices
 	s.replaced = map[key]*definition{}
 	err := catch(change)
@@ -236,7 +236,7 @@ func (s *session) atomically(change func()) {
 
 // defineStarts sets starts. If nothing that follows can put a start right, and
 // all that it needs is defined, it is checked at once.
-func (s *session) defineStarts(stmt *syntax.Start, settled bool) {
+func (s *request) defineStarts(stmt *syntax.Start, settled bool) {
 	s.atomically(func() {
 		for k := range stmt.Values {
 			a := &stmt.Values[k]
@@ -244,7 +244,7 @@ func (s *session) defineStarts(stmt *syntax.Start, settled bool) {
 		}
 		for _, a := range stmt.Values {
 			if settled && s.Defines(a.Name.Name) {
-				if err := s.work(s.ctx, func(s *session) { s.start(a.Name) }); !errors.Is(err, errUndefined) {
+				if err := s.work(s.ctx, func(s *request) { s.start(a.Name) }); !errors.Is(err, errUndefined) {
 					must(a, err)
 				}
 			}

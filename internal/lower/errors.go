@@ -8,6 +8,7 @@ import (
 
 	"github.com/gamesh/gamesh/internal/spell"
 	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -61,24 +62,14 @@ func describe(shape []int) string {
 	case 1:
 		return fmt.Sprintf("a vector of %d", shape[0])
 	case 2:
-		return fmt.Sprintf("a %d×%d matrix", shape[0], shape[1])
+		return "a " + wording.Shape(shape) + " matrix"
 	}
-	return "a " + strings.ReplaceAll(strings.Trim(fmt.Sprint(shape), "[]"), " ", "×") + " array"
-}
-
-// count returns "1 index" or "2 indices".
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
+	return "a " + wording.Shape(shape) + " array"
 }
 
 // suggesting adds the candidate nearest to a misspelt name as the error's hint.
 func suggesting(err *result.Error, name string, candidates []string) *result.Error {
-	if near := spell.Nearest(name, candidates); near != "" {
-		return err.Hintf("did you mean %s?", near)
-	}
+	err.Hint = spell.Hint(name, candidates, err.Hint)
 	return err
 }
 

@@ -56,7 +56,7 @@ type Formula struct {
 
 // Formula compiles an expression. It needs no complete game.
 func (d *Defs) Formula(ctx context.Context, e syntax.Expr) (f *Formula, err error) {
-	err = d.work(ctx, func(s *session) {
+	err = d.work(ctx, func(s *request) {
 		c := s.compiler()
 		defer c.watch()()
 		v := c.expr(e)
@@ -95,7 +95,7 @@ func (c *compiler) needsOf(e syntax.Node, n *ir.Node) []Need {
 // Refresh returns f for the present definitions, compiling it again only if it must.
 func (d *Defs) Refresh(ctx context.Context, f *Formula) (*Formula, error) {
 	var b *binding
-	err := d.work(ctx, func(s *session) {
+	err := d.work(ctx, func(s *request) {
 		if s.fits(f.binding.unit) {
 			b = s.bind(f.binding.unit, f.binding)
 		}

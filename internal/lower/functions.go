@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
@@ -96,7 +97,7 @@ func (c *compiler) clip(e *syntax.Call) value {
 
 // hostFunction returns the row of a function that the host registered.
 func hostFunction(f *ir.Func, arity int) *builtin {
-	b := row(fmt.Sprintf("%s(%s)", f.Name, count(arity, "argument", "arguments")), "", "", arity, arity, func(c *compiler, e *syntax.Call) value {
+	b := row(fmt.Sprintf("%s(%s)", f.Name, wording.Count(arity, "argument", "arguments")), "", "", arity, arity, func(c *compiler, e *syntax.Call) value {
 		args := make([]value, len(e.Args))
 		for k, arg := range e.Args {
 			args[k] = c.number(arg)
@@ -166,16 +167,8 @@ func euclidean(g *ir.Graph, fold folder, body *ir.Node) value {
 	return value{node: g.Apply(ir.OpNorm, fold(ir.OpAdd, g.Square(body)))}
 }
 
-// shifted returns exp(body − peak), for the peak that keeps it from overflowing.
-// The peak cancels, so it has no derivative; a NaN that it passes over still
-// spoils its own weight.
-func shifted(g *ir.Graph, fold folder, body *ir.Node) (peak, weight *ir.Node) {
-	peak = g.Apply(ir.OpDetach, fold(ir.OpUpper, body))
-	return peak, g.Apply(ir.OpExp, g.Sub(body, peak))
-}
-
 func logSumExp(g *ir.Graph, fold folder, body *ir.Node) value {
-	peak, weight := shifted(g, fold, body)
+	peak, weight := g.ShiftedExp(body, fold(ir.OpUpper, body))
 	return value{node: g.Add(peak, g.Apply(ir.OpLog, fold(ir.OpAdd, weight)))}
 }
 

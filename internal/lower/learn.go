@@ -42,7 +42,7 @@ func (d *Defs) RegisterLearner(name string, host learners.Host) {
 
 // defineChoices carries out a learn statement. If nothing that follows can define
 // a name, those that it uses must be known now.
-func (s *session) defineChoices(stmt *syntax.Learn, settled bool) {
+func (s *request) defineChoices(stmt *syntax.Learn, settled bool) {
 	if settled {
 		s.checkOptions(&stmt.Learner)
 	}
@@ -122,7 +122,7 @@ type Lineup struct {
 // compiled to new data.
 func (d *Defs) Lineup(ctx context.Context, m *Model) (*Lineup, error) {
 	l := &Lineup{model: m, choices: d.choices}
-	err := d.work(ctx, func(s *session) {
+	err := d.work(ctx, func(s *request) {
 		last := d.lineup
 		if last != nil && last.model.Game == m.Game && slices.Equal(last.choices, d.choices) && s.fits(last.binding.unit) {
 			l.Plan, l.binding = last.Plan, s.bind(last.binding.unit, last.binding)
@@ -221,7 +221,7 @@ func (c *compiler) learner(call *syntax.LearnerCall, p *game.Player) learners.Ch
 		return c.blockChoice(call, def)
 	}
 	if def := c.lookup(key{hostLearners, name}); def != nil {
-		return learners.Choice{Name: name, Pos: call.Pos(), Host: def.learner}
+		return learners.Choice{Pos: call.Pos(), Host: def.learner}
 	}
 	defer c.inside(&definition{})()
 	c.bindRound()

@@ -16,7 +16,7 @@ func arrayFunctions() []builtin {
 		row("softmax(x)", "exp(x) scaled so that its entries add up to 1", "softmax([0, 1])", 1, 1, func(c *compiler, e *syntax.Call) value {
 			v := c.numbers(e.Args[0])
 			fold := c.entries(e, v)
-			_, weight := shifted(c.graph, fold, v.node)
+			_, weight := c.graph.ShiftedExp(v.node, fold(ir.OpUpper, v.node))
 			return value{shape: v.shape, node: c.graph.Mul(weight, c.graph.Recip(fold(ir.OpAdd, weight)))}
 		}),
 		row("cumsum(x)", "the running totals of a vector", "cumsum([1, 2, 3])", 1, 1, (*compiler).cumsum),

@@ -35,7 +35,7 @@ func (d *Defs) Model(ctx context.Context) (*Model, error) {
 		return d.model, nil
 	}
 	m := &Model{params: map[key]*definition{}, units: map[key]*unit{}}
-	err := d.work(ctx, func(s *session) {
+	err := d.work(ctx, func(s *request) {
 		if last := d.model; last != nil && s.fits(last.binding.unit) {
 			m.Game, m.Lets, m.binding = last.Game, last.Lets, s.bind(last.binding.unit, last.binding)
 		} else {
@@ -203,12 +203,12 @@ func (c *compiler) lets() []Let {
 // Start returns the first value of a variable or a constraint's price. It needs
 // no complete game.
 func (d *Defs) Start(ctx context.Context, name string) (v result.Value, err error) {
-	err = d.work(ctx, func(s *session) { v = s.start(&syntax.Name{Name: name}) })
+	err = d.work(ctx, func(s *request) { v = s.start(&syntax.Name{Name: name}) })
 	return v, err
 }
 
 // start binds a game of one player, which checks its sets and starts.
-func (s *session) start(name *syntax.Name) result.Value {
+func (s *request) start(name *syntax.Name) result.Value {
 	c := s.compiler()
 	defer c.watch()()
 	p := c.owner(name)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -109,7 +110,7 @@ func (c *compiler) call(e *syntax.Call) value {
 	}
 	b := c.callee(e.Func, len(e.Args))
 	if n := len(e.Args); n < b.least || n > b.most {
-		panic(errorAt(e, "%s cannot take %s", b.Name, count(n, "argument", "arguments")).Hintf("write %s", b.Usage))
+		panic(errorAt(e, "%s cannot take %s", b.Name, wording.Count(n, "argument", "arguments")).Hintf("write %s", b.Usage))
 	}
 	if over := c.sliceAsBinder(e); over != nil && b.reduce != nil {
 		return c.reduction(over, b.reduce)
@@ -121,7 +122,7 @@ func (c *compiler) call(e *syntax.Call) value {
 func (c *compiler) inline(e *syntax.Call, def *definition) value {
 	let := statement[syntax.Let](def)
 	if len(e.Args) != len(let.Params) {
-		panic(errorAt(e, "%s takes %s, not %d", let.Name.Name, count(len(let.Params), "argument", "arguments"), len(e.Args)).
+		panic(errorAt(e, "%s takes %s, not %d", let.Name.Name, wording.Count(len(let.Params), "argument", "arguments"), len(e.Args)).
 			Hintf("it is defined as %s(%s)", let.Name.Name, parameters(let)))
 	}
 	outer := c.frame

@@ -46,7 +46,7 @@ func (d *Defs) forget(k key) {
 }
 
 // plan compiles a param, unless the last plan still fits.
-func (s *session) plan(k key, at syntax.Node) *plan {
+func (s *request) plan(k key, at syntax.Node) *plan {
 	p := s.params[k]
 	if p.planned == s.epoch {
 		return p.plan
@@ -66,7 +66,7 @@ func (s *session) plan(k key, at syntax.Node) *plan {
 }
 
 // value computes a param, unless nothing that it reads has changed.
-func (s *session) value(k key, at syntax.Node) *datum {
+func (s *request) value(k key, at syntax.Node) *datum {
 	plan, def := s.plan(k, at), s.defs[k]
 	if plan.unit == nil {
 		return def.fixed
@@ -91,7 +91,7 @@ func (s *session) value(k key, at syntax.Node) *datum {
 	return p.datum
 }
 
-func (s *session) compileParam(k key) *plan {
+func (s *request) compileParam(k key) *plan {
 	def := s.defs[k]
 	stmt := statement[syntax.Param](def)
 	if def.fixed != nil && (stmt == nil || len(stmt.Indices) == 0) {

@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -186,110 +185,4 @@ func (c *compiler) requireOwners(p *game.Player, decl *syntax.Variable, v *game.
 			return errorAt(decl.By, "%s[%s] owns no entry of %s, since %s is never %[2]s", p.Name, inFull(x[0]+1), decl.Name.Name, by)
 		},
 	})
-}
-
-// setPart is a bound, a total, a radius or a centre.
-type setPart struct {
-	value
-	expr syntax.Expr // nil for a default
-	role string
-}
-
-// require refuses a part that is neither one number nor of the given shape.
-func (p setPart) require(shape []int, context string) {
-	if len(p.shape) > 0 && !slices.Equal(p.shape, shape) {
-		panic(errorAt(p.expr, "%s %s is %s, but %s %s", p.role, quote(p.expr), describe(p.shape), context, describe(shape)))
-	}
-}
-
-// setParts is a set's formulas in the shapes that they were written in. Those
-// that its kind lacks have no node.
-type setParts struct {
-	kind                          game.SetKind
-	lo, hi, centre, total, radius setPart
-}
-
-func (s setParts) entrywise() []setPart { return []setPart{s.lo, s.hi, s.centre} }
-func (s setParts) blockwise() []setPart { return []setPart{s.total, s.radius} }
-
-// build returns the set, given how to put each sort of part on a variable's axes.
-func (s setParts) build(entrywise, blockwise func(setPart) *ir.Node) game.Set {
-	place := func(part setPart, on func(setPart) *ir.Node) *ir.Node {
-		if part.node == nil {
-			return nil
-		}
-		return on(part)
-	}
-	return game.Set{
-		Kind: s.kind, Lo: place(s.lo, entrywise), Hi: place(s.hi, entrywise), Centre: place(s.centre, entrywise),
-		Total: place(s.total, blockwise), Radius: place(s.radius, blockwise),
-	}
-}
-
-func (c *compiler) setParts(set *syntax.ActionSet) setParts {
-	part := func(role string, e syntax.Expr, absent float64) setPart {
-		if e == nil {
-			return setPart{value: value{node: c.graph.Const(absent)}}
-		}
-		v := c.numbers(e)
-		if moving := c.culprit(v.node, constant); moving != "" {
-			panic(errorAt(e, "an action set is fixed, so it cannot depend on %s", moving).
-				Hintf("a limit that moves is written as a constraint, as in constraint cap: x + y <= 1"))
-		}
-		return setPart{v, e, role}
-	}
-	switch set.Kind {
-	case syntax.Simplex:
-		return setParts{kind: game.Simplex, total: part("the total", set.Total, 1)}
-	case syntax.Budget:
-		return setParts{kind: game.Budget, total: part("the total", set.Total, 1)}
-	case syntax.Ball:
-		return setParts{kind: game.Ball, radius: part("the radius", set.Radius, 1), centre: part("the centre", set.Centre, 0)}
-	}
-	return setParts{kind: game.Box, lo: part("the bound", set.Lo, math.Inf(-1)), hi: part("the bound", set.Hi, math.Inf(1))}
-}
-
-// multiplier lowers a constraint and returns the player who prices it.
-func (c *compiler) multiplier(stmt *syntax.Constraint) *game.Player {
-	rel := stmt.Relation
-	outer := c.bindAll(stmt.Indices, c.declaredIndex)
-	sides := make([]value, len(rel.Operands))
-	moves := constant
-	for k, e := range rel.Operands {
-		sides[k] = c.numbers(e)
-		c.requireFixed(e, sides[k].node, withRound|withActions, "a constraint")
-		moves |= c.reads(sides[k].node)
-	}
-	inner := c.graph.NewAxes(common(rel, string(rel.Ops[0]), sides...))
-	axes := slices.Concat(outer, inner)
-	switch {
-	case ir.Size(c.sized(stmt.Name, ir.Lens(axes))) == 0:
-		panic(errorAt(stmt.Name, "the constraint %s has no entries", stmt.Name.Name))
-	case moves&withActions == 0:
-		panic(errorAt(rel, "the constraint %s involves no player's action", stmt.Name.Name).Hintf("assert checks a condition on data"))
-	}
-	nodes := make([]*ir.Node, len(sides))
-	for k, side := range sides {
-		nodes[k] = c.graph.Rename(c.array(side), inner[:len(side.shape)])
-	}
-	m := game.NewMultiplier(c.graph, stmt.Name.Name, stmt.Name.Pos(), axes, relation(rel.Ops[0], nodes))
-	if len(m.Variables) == 2 {
-		c.sides[m.Variables[0].Var], c.sides[m.Variables[1].Var] = 1, -1
-	}
-	return m
-}
-
-// relation returns the constraint that has op between each of two or three sides.
-func relation(op syntax.Op, sides []*ir.Node) game.Constraint {
-	switch {
-	case len(sides) == 3 && op == syntax.LessEq:
-		return game.Constraint{Lo: sides[0], Value: sides[1], Hi: sides[2]}
-	case len(sides) == 3:
-		return game.Constraint{Hi: sides[0], Value: sides[1], Lo: sides[2]}
-	case op == syntax.LessEq:
-		return game.Constraint{Value: sides[0], Hi: sides[1]}
-	case op == syntax.GreaterEq:
-		return game.Constraint{Value: sides[0], Lo: sides[1]}
-	}
-	return game.Constraint{Value: sides[0], Lo: sides[1], Hi: sides[1]}
 }

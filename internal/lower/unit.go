@@ -39,7 +39,7 @@ type binding struct {
 }
 
 // fits reports whether compiling again would give the same unit.
-func (s *session) fits(u *unit) bool {
+func (s *request) fits(u *unit) bool {
 	if u.graph.Err() != nil || !s.holds(u.uses) {
 		return false
 	}
@@ -71,7 +71,7 @@ func (d *Defs) holds(uses map[key]*definition) bool {
 
 // bind gives a unit that fits the params' present values. It returns last, an
 // earlier binding or nil, if nothing has changed since.
-func (s *session) bind(u *unit, last *binding) *binding {
+func (s *request) bind(u *unit, last *binding) *binding {
 	b := &binding{unit: u, data: make([]*datum, len(u.inputs))}
 	for k, in := range u.inputs {
 		b.data[k] = s.value(in.key, in.at)

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
@@ -214,15 +216,8 @@ func (c *compiler) length(at syntax.Node, n float64) int {
 
 // inFull writes a number in full, as a script would.
 func inFull(x float64) string {
-	switch {
-	case math.IsNaN(x):
-		return "nan"
-	case math.IsInf(x, 1):
-		return "inf"
-	case math.IsInf(x, -1):
-		return "-inf"
-	case x == math.Trunc(x) && math.Abs(x) < 1e15:
+	if numeric.Whole(x) && math.Abs(x) < 1e15 {
 		return strconv.FormatFloat(x, 'f', -1, 64)
 	}
-	return strconv.FormatFloat(x, 'g', -1, 64)
+	return wording.Rounded(x, -1)
 }

@@ -14,8 +14,8 @@ import (
 // level of nesting or inlining that the limits allow.
 const levelsPerDepth = 100
 
-// session is one call of the API. Its methods panic with a *result.Error.
-type session struct {
+// request is one call of the API. Its methods panic with a *result.Error.
+type request struct {
 	*Defs
 	ctx    context.Context
 	trail  []key // the definitions being expanded, outermost first
@@ -23,8 +23,8 @@ type session struct {
 }
 
 // work runs f and returns the error that it raises.
-func (d *Defs) work(ctx context.Context, f func(*session)) error {
-	return catch(func() { f(&session{Defs: d, ctx: ctx}) })
+func (d *Defs) work(ctx context.Context, f func(*request)) error {
+	return catch(func() { f(&request{Defs: d, ctx: ctx}) })
 }
 
 func catch(f func()) (err error) {
@@ -42,7 +42,7 @@ func catch(f func()) (err error) {
 }
 
 // enter notes that a definition is being expanded, until leave is called.
-func (s *session) enter(k key, at syntax.Node) (leave func()) {
+func (s *request) enter(k key, at syntax.Node) (leave func()) {
 	if first := slices.Index(s.trail, k); first >= 0 {
 		panic(s.cycle(at, append(s.trail[first:], k)))
 	}
@@ -53,7 +53,7 @@ func (s *session) enter(k key, at syntax.Node) (leave func()) {
 	return func() { s.trail = s.trail[:len(s.trail)-1] }
 }
 
-func (s *session) tooDeep(at syntax.Node) *result.Error {
+func (s *request) tooDeep(at syntax.Node) *result.Error {
 	return limitAt(at, "levels of inlining depth", s.opt.Limits.Depth, "this chain of definitions")
 }
 
