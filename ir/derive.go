@@ -72,7 +72,7 @@ func (n *Node) ownPartial() bool {
 	case OpPow:
 		return n.Args[1].Op != OpConst || !n.Args[1].affine || n.Args[1].Value < 0
 	}
-	return ops[n.Op].traits&partial != 0
+	return n.Op.Partial()
 }
 
 func inBounds(index []*Node, shape []int) bool {

@@ -70,7 +70,7 @@ const (
 type traits uint8
 
 const (
-	partial traits = 1 << iota // undefined or infinite for some finite arguments
+	partial traits = 1 << iota // see Op.Partial
 	kinked                     // see Op.Kinked
 	jumps                      // see Op.Jumps
 	steep                      // see Op.Steep
@@ -170,6 +170,9 @@ func (op Op) Apply(a, b, c float64) float64 { return ops[op].apply(a, b, c) }
 
 // IsCondition reports whether the operation only ever gives 0 or 1.
 func (op Op) IsCondition() bool { return OpLess <= op && op <= OpNot }
+
+// Partial reports whether the operation is undefined or infinite for some finite arguments.
+func (op Op) Partial() bool { return ops[op].traits&partial != 0 }
 
 // Kinked reports whether the operation's value or slope may change abruptly. That
 // of an OpSelect does so only where its condition does.

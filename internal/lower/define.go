@@ -47,8 +47,8 @@ func (d *Defs) Define(ctx context.Context, stmt syntax.Stmt, following []syntax.
 	})
 }
 
-// settled reports whether none of the statements can define a name or change a param, so that what
-// is wrong now will stay wrong.
+// settled reports whether none of the statements can define a name or change a
+// param, so that what is wrong now will stay wrong.
 func settled(following []syntax.Stmt) bool {
 	const farthest = 1000 // looking to the end each time would be quadratic
 	return len(following) <= farthest && !slices.ContainsFunc(following, func(stmt syntax.Stmt) bool {

@@ -209,7 +209,7 @@ func (d *Defs) notAParam(name string) error {
 	if kind := d.kindOf(name); kind != "" {
 		return errorAt(nil, "%s is a %s, and only a param can be given another value", name, kind)
 	}
-	return suggesting(errorAt(nil, "there is no param named %s", name), name, d.named("param"))
+	return suggesting(errorAt(nil, "there is no param named %s", name), name, d.named(KindParam))
 }
 
 // admit checks a value that is about to be stored under a name.
@@ -240,10 +240,24 @@ func (d *Defs) Register(f *ir.Func, arity int) {
 	d.put(key{hostFuncs, f.Name}, &definition{host: hostFunction(f, arity)})
 }
 
+// Kind says what a name stands for, in the word that messages use.
+type Kind string
+
+// The kinds of name.
+const (
+	KindParam      Kind = "param"
+	KindLet        Kind = "let"
+	KindFunction   Kind = "function"
+	KindPlayer     Kind = "player"
+	KindVariable   Kind = "variable" // of a player with another name
+	KindConstraint Kind = "constraint"
+	KindLearner    Kind = "learner"
+)
+
 // Entry describes one defined name.
 type Entry struct {
 	Name string
-	Kind string // "param", "let", "function", "player", "variable", "constraint" or "learner"
+	Kind Kind
 }
 
 // Entries lists the defined names in the order of their definition.
@@ -258,40 +272,40 @@ func (d *Defs) Entries() []Entry {
 // Defines reports whether the script has given the name a meaning in formulas.
 func (d *Defs) Defines(name string) bool { return d.kindOf(name) != "" }
 
-func (d *Defs) kindOf(name string) string { return d.defs[key{names, name}].kind(name) }
+func (d *Defs) kindOf(name string) Kind { return d.defs[key{names, name}].kind(name) }
 
-// kind returns the Entry.Kind of one of the definition's names.
-func (def *definition) kind(name string) string {
+// kind returns what one of the definition's names stands for, or "" for no definition.
+func (def *definition) kind(name string) Kind {
 	if def == nil {
 		return ""
 	}
 	switch s := def.stmt.(type) {
 	case *syntax.Let:
 		if len(s.Params) > 0 {
-			return "function"
+			return KindFunction
 		}
-		return "let"
+		return KindLet
 	case *syntax.Player:
 		if s.Name.Name != name {
-			return "variable"
+			return KindVariable
 		}
-		return "player"
+		return KindPlayer
 	case *syntax.Constraint:
-		return "constraint"
+		return KindConstraint
 	case *syntax.Learner:
-		return "learner"
+		return KindLearner
 	}
 	switch {
 	case def.host != nil:
-		return "function"
+		return KindFunction
 	case def.learner != nil:
-		return "learner"
+		return KindLearner
 	}
-	return "param"
+	return KindParam
 }
 
 // named lists the defined names of some kinds.
-func (d *Defs) named(kinds ...string) []string {
+func (d *Defs) named(kinds ...Kind) []string {
 	var list []string
 	for _, entry := range d.Entries() {
 		if slices.Contains(kinds, entry.Kind) {

@@ -74,7 +74,7 @@ func suggesting(err *result.Error, name string, candidates []string) *result.Err
 }
 
 func (d *Defs) userNames() []string {
-	return d.named("param", "let", "function", "player", "variable", "constraint")
+	return d.named(KindParam, KindLet, KindFunction, KindPlayer, KindVariable, KindConstraint)
 }
 
 // unknown returns the error for a name that means nothing.
@@ -91,7 +91,7 @@ func (c *compiler) unknown(name *syntax.Name, called bool) *result.Error {
 	err := errorAt(name, "unknown name %s", name.Name).Because(errUndefined)
 	if called {
 		err.Message = "unknown function " + name.Name
-		own = c.named("function")
+		own = c.named(KindFunction)
 	} else {
 		own = append(own, c.userNames()...)
 	}

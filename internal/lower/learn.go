@@ -52,7 +52,7 @@ func (s *request) defineChoices(stmt *syntax.Learn, settled bool) {
 		}
 	}
 	if len(stmt.Targets) == 0 {
-		s.unchoose(func(c choice) bool { return c.target == nil || s.kindOf(c.target.Name.Name) != "constraint" })
+		s.unchoose(func(c choice) bool { return c.target == nil || s.kindOf(c.target.Name.Name) != KindConstraint })
 		s.choices = append(s.choices, choice{learner: &stmt.Learner})
 	}
 	for k := range stmt.Targets {
@@ -88,7 +88,7 @@ func (d *Defs) checkOptions(call *syntax.LearnerCall) {
 		options = append(options, "norm", "geometry")
 	} else if d.defs[key{hostLearners, name}] == nil {
 		if !known {
-			all := d.named("learner")
+			all := d.named(KindLearner)
 			for _, b := range learners.All() {
 				all = append(all, b.Name)
 			}

@@ -113,7 +113,7 @@ func (m *Model) CheckRounds(ctx context.Context, first, last int) error {
 
 // cast returns the keys of all players, or of all constraints, and makes the
 // unit rely on there being no others.
-func (c *compiler) cast(kind string) []key {
+func (c *compiler) cast(kind Kind) []key {
 	c.lookup(castKey())
 	return slices.DeleteFunc(c.inOrder(names), func(k key) bool { return c.kindOf(k.name) != kind })
 }
@@ -122,7 +122,7 @@ func (c *compiler) wholeGame() *game.Game {
 	c.sites = &sites{seen: map[siteKey]bool{}}
 	c.refuseStrays()
 	g := c.game(nil)
-	players := c.cast("player")
+	players := c.cast(KindPlayer)
 	if len(players) == 0 {
 		panic(errorAt(nil, "there are no players").Hintf("declare one and its loss, as in player x in [0, 1] and loss x = (x - 0.3)^2"))
 	}
@@ -138,7 +138,7 @@ func (c *compiler) wholeGame() *game.Game {
 			p.Loss, p.Pos = c.graph.Rename(c.array(loss), p.Axes()), stmt.Pos()
 		}
 	}
-	for _, k := range c.cast("constraint") {
+	for _, k := range c.cast(KindConstraint) {
 		g.Constrain(c.actor(k, c.defs[k].stmt))
 	}
 	for _, p := range g.Players {
@@ -178,12 +178,12 @@ func (c *compiler) refuseStrays() {
 func (c *compiler) strayError(k key, name *syntax.Name) *result.Error {
 	p := c.defs[key{names, k.name}]
 	switch p.kind(k.name) {
-	case "constraint":
+	case KindConstraint:
 		return errorAt(name, "%s is a constraint, not a player", k.name)
-	case "variable":
+	case KindVariable:
 		owner := c.owner(name)
 		return errorAt(name, "%s is a variable, and a loss belongs to its player", k.name).Hintf("write loss %s = ...", member(owner))
-	case "player":
+	case KindPlayer:
 		return errorAt(name, "%s is a player, not one of its variables", k.name).
 			Hintf("name a variable, such as %s", statement[syntax.Player](p).Variables[0].Name.Name)
 	}

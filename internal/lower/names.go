@@ -78,7 +78,7 @@ func (c *compiler) builtin(name string) *builtin {
 func (c *compiler) function(name string) *definition {
 	def := c.defs[key{names, name}]
 	c.uses[key{names, name}] = def
-	if def.kind(name) != "function" {
+	if def.kind(name) != KindFunction {
 		return nil
 	}
 	return def
@@ -173,7 +173,7 @@ func (c *compiler) expansion(at syntax.Node, def *definition, depth int) int {
 	size := 0
 	for e := range descendants(statement[syntax.Let](def).Value) {
 		size++
-		if call, ok := e.(*syntax.Call); ok && c.kindOf(call.Func.Name) == "function" {
+		if call, ok := e.(*syntax.Call); ok && c.kindOf(call.Func.Name) == KindFunction {
 			size += c.expansion(at, c.defs[key{names, call.Func.Name}], depth+1)
 		}
 		size = min(size, c.limits.Nodes+1)

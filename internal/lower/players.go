@@ -48,7 +48,7 @@ func (d *Defs) notAPlayer(name *syntax.Name) *result.Error {
 		return errorAt(name, "%s is a %s, not a player", name.Name, kind)
 	}
 	err := errorAt(name, "there is no player %s", name.Name).Hintf("declare one: player %s in [0, 1]", name.Name)
-	return suggesting(err, name.Name, d.named("player", "variable", "constraint"))
+	return suggesting(err, name.Name, d.named(KindPlayer, KindVariable, KindConstraint))
 }
 
 // variable returns the variable of that name, or the first of a multiplier.

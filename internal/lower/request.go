@@ -69,7 +69,7 @@ func (d *Defs) cycle(at syntax.Node, path []key) *result.Error {
 	err := errorAt(at, "%s is defined in a cycle: %s", labels[0], strings.Join(labels, " → "))
 	switch {
 	case path[0].space != names || d.defs[path[0]].acts():
-	case d.kindOf(path[0].name) == "function":
+	case d.kindOf(path[0].name) == KindFunction:
 		err = err.Hintf("a function cannot call itself; sum, prod and cumsum cover most recurrences")
 	case len(path) == 2:
 		err = err.Hintf("a definition is a formula, not an assignment; keep %s = ... stores a value computed from the old one", labels[0])

@@ -25,9 +25,7 @@ type siteKey struct {
 func (s *sites) add(at syntax.Node, site game.Site, doubtful bool) {
 	// Past this many, a failure names its player but perhaps no sub-expression.
 	const most = 10000
-	switch site.Op {
-	case ir.OpDiv, ir.OpPow, ir.OpMod, ir.OpSqrt, ir.OpExp, ir.OpLog, ir.OpLog1p, ir.OpXlogx:
-	default:
+	if !site.Op.Partial() {
 		return
 	}
 	k := siteKey{site.Op, site.Args[0], site.Args[len(site.Args)-1], site.Guard, doubtful}

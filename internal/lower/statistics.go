@@ -159,7 +159,7 @@ func (c *compiler) gradient(name *syntax.Name) value {
 	c.spread(mark, loss.shape)
 	p.Loss = c.graph.Rename(c.array(loss), p.Axes())
 	priced := c.game([]*game.Player{&p})
-	for _, k := range c.cast("constraint") {
+	for _, k := range c.cast(KindConstraint) {
 		m := *c.actor(k, name)
 		priced.Constrain(&m)
 	}
