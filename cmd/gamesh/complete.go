@@ -40,7 +40,7 @@ func complete(names []string, line string, pos int) (head string, choices []stri
 		}
 	}
 	if choices == nil {
-		return before, []string{" "}, tail // a pasted tab still parts two words
+		return before, []string{" "}, tail // so that Tab can indent
 	}
 	slices.Sort(choices)
 	return head, slices.Compact(choices), tail

@@ -26,7 +26,7 @@ type terminalEditor struct {
 }
 
 func newTerminalEditor(complete liner.WordCompleter) *terminalEditor {
-	e := &terminalEditor{liner.NewLiner(), findHistory()}
+	e := &terminalEditor{newLiner(), findHistory()}
 	e.SetCtrlCAborts(true)
 	e.SetMultiLineMode(true)
 	e.SetTabCompletionStyle(liner.TabPrints)

@@ -113,7 +113,10 @@ func TestPrompt(t *testing.T) {
 	term := openTerminal(t, nil)
 	term.expect(firstPrompt)
 	term.ask("param price = 6 *\n  7\nprise\n", `(?s)\.\.\.> .*did you mean price`)
-	term.ask("2*pric\t\n", `84\r\n`)
+	term.send("2*pric\t")
+	term.expect(`2\*price`)
+	term.ask("\n", `84\r\n`)
+	term.ask("param\tpri = 5\nprint 11*pri\t# pasted tabs complete nothing\n", `55\r\n`)
 	term.ask("learner mine(eta = 0.1) {\n\tstate z = x1\n\n\tplay z\n}\nprint price + 1\n", `43\r\n`)
 
 	term.send("param price = (1 +\n2")
