@@ -174,6 +174,7 @@ func TestLimits(t *testing.T) {
 		bilinear + "run until x > 99": {Work: 1e4},
 
 		"print sum(i in 1..1e5, j in 1..1e5, sin(i*j))": {Work: 1e6},
+		"player x in reals^100\nloss x = norm(x)\nrun":  {TotalElements: 1000},
 	} {
 		fault := fails(t, lang.New(lang.Options{FS: files, Limits: limits}), script)
 		if !errors.Is(fault, result.ErrLimit) || !strings.Contains(fault.Message, "limit") {

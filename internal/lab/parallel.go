@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gamesh/gamesh/internal/lower"
 	"github.com/gamesh/gamesh/internal/session"
 	"github.com/gamesh/gamesh/result"
 )
@@ -46,10 +47,9 @@ func inParallel(ctx context.Context, s *session.Session, n int, done *meter, job
 
 // workers returns how many runs of the session's game may go on at once.
 func workers(ctx context.Context, s *session.Session) int {
-	const arraysPerRun = 20
 	n := runtime.GOMAXPROCS(0)
 	if _, instance, err := s.Game(ctx); err == nil {
-		n = min(n, s.Limits.TotalElements/arraysPerRun/max(len(instance.Start), 1))
+		n = min(n, s.Limits.TotalElements/lower.ArraysPerRun/max(len(instance.Start), 1))
 	}
 	return max(n, 1)
 }

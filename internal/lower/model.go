@@ -10,6 +10,10 @@ import (
 	"github.com/gamesh/gamesh/result"
 )
 
+// ArraysPerRun is about how many arrays the size of the joint action a run and its
+// statistics hold.
+const ArraysPerRun = 20
+
 // Model is a game with its data. It never changes, and is safe for concurrent use.
 type Model struct {
 	Game *game.Game // the same pointer for as long as only data changes
@@ -145,8 +149,8 @@ func (c *compiler) wholeGame() *game.Game {
 		c.giveStarts(p)
 	}
 	c.givePrevious(g)
-	if err := c.makeRoom(c.defs[players[len(players)-1]].stmt, g.Dim()); err != nil {
-		panic(err)
+	if err := c.makeRoom(c.defs[players[len(players)-1]].stmt, ArraysPerRun*g.Dim()); err != nil {
+		panic(err.Hintf("playing a game takes about %d arrays the size of its actions, which have %d entries", ArraysPerRun, g.Dim()))
 	}
 	g.Sites = c.sites.list()
 	return g
