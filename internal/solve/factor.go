@@ -1,10 +1,12 @@
 package solve
 
 import (
+	"math"
 	"math/bits"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/lapack/lapack64"
 )
 
@@ -75,6 +77,7 @@ func factoriseSparse(m *meter, n int, column columns) factors {
 	matrix, work, size := make([][]nonzero, n), make([]float64, n), 0
 	for k := range n {
 		column(work, k)
+		sparsify(work, k)
 		for row, value := range work {
 			if value != 0 {
 				matrix[k] = append(matrix[k], nonzero{row, value})
@@ -97,6 +100,23 @@ func factoriseSparse(m *meter, n int, column columns) factors {
 		m.charge(float64(n + f.eliminate(place, work)))
 	}
 	return f
+}
+
+// sparsify drops from column k what players who meet through a mean add to every
+// row, if little else is there. That part has a low rank, so GMRES soon repairs it.
+func sparsify(column []float64, k int) {
+	const weak, few = 10, 16
+	n := len(column)
+	least := weak * floats.Norm(column, math.Inf(1)) / float64(n)
+	strong := floats.Count(func(v float64) bool { return math.Abs(v) > least }, column)
+	if strong > few || floats.Count(func(v float64) bool { return v != 0 }, column) < n/8 {
+		return
+	}
+	for row, v := range column {
+		if math.Abs(v) <= least && row != k {
+			column[row] = 0
+		}
+	}
 }
 
 // eliminate turns the column at that place, which it clears, into a column of

@@ -33,10 +33,11 @@ type linear struct {
 	avoidable   float64 // the work of long runs of GMRES since the last factorisation
 	unit, whole []float64
 	part        []float64
+	local       local
 }
 
 // changed says that the matrix is no longer the one last solved.
-func (l *linear) changed() { l.fresh = false }
+func (l *linear) changed() { l.fresh, l.local.fresh = false, false }
 
 // solve replaces b by the solution, to within that share of b's norm if it can
 // before the work reaches the deadline. It reports whether the result is finite.
@@ -47,6 +48,9 @@ func (l *linear) solve(b []float64, tolerance, deadline float64) bool {
 		allocate(n, &l.unit, &l.whole, &l.part)
 	}
 	most := min(n, max(leastBasis, basisMemory/n))
+	if l.solveLocally(b, tolerance, min(most, fewProducts), deadline) {
+		return finite(b)
+	}
 	if !l.fresh {
 		kept, work := l.plan(n)
 		if l.spent+work > deadline {

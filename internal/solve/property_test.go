@@ -134,6 +134,20 @@ solve
 assert abs(x/vec(i in 1..n, i*(n + 1 - i)) - 1) < 1e-9`)
 }
 
+// There are too many entries for a sparse factorisation, and GMRES alone is too slow.
+func TestAConstraintForEachOfManyMembers(t *testing.T) {
+	mustSolve(t, `
+		param n = 8000
+		param c[i in 1..n] = uniform(0, 1)
+		player f[i in 1..n]: q in [0, inf], a in [0, inf]
+		loss f[i] = q[i]^2 + a[i]^2 - q[i]*(2 + c[i] - mean(q)) - a[i]*(1 + q[i]/2)
+		constraint k[i in 1..n]: q[i] + a[i] <= 1.2
+		solve
+		let room = 1.2 - q - a
+		assert room > -1e-8 and abs(room*k) < 1e-8
+		assert abs(2*a - 1 - q/2 + k) < 1e-7`)
+}
+
 // TestUnitsOfConstraints solves one programme in plain units, and then with each
 // action, each constraint and the payoffs in others.
 func TestUnitsOfConstraints(t *testing.T) {

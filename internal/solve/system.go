@@ -18,6 +18,7 @@ type system struct {
 func newSystem(s *surveyor) *system {
 	sys := &system{domain: s.domain, field: s.field, metric: newMetric(len(s.lo)), dz: s.dv, dx: s.dx}
 	sys.linear = linear{meter: s.field.meter, times: sys.times, inert: func(k int) bool { return sys.frame.slope[k] == 0 }}
+	sys.linear.local.regions = s.field.regions
 	return sys
 }
 
