@@ -60,6 +60,9 @@ func TestSVGKeepsTextAsText(t *testing.T) {
 			t.Errorf("no text %q", want)
 		}
 	}
+	if bytes.Count(svg, []byte(",sans-serif;")) != bytes.Count(svg, []byte("<text")) {
+		t.Error("some text has no font to fall back on")
+	}
 	if bytes.Contains(svg, []byte("NaN")) || bytes.Contains(svg, []byte("Inf")) {
 		t.Error("a coordinate is not finite")
 	}
