@@ -76,3 +76,14 @@ func TestCurvesDifferWithoutColour(t *testing.T) {
 		t.Errorf("got\n%s", &out)
 	}
 }
+
+func TestTicksAreSpeltAlike(t *testing.T) {
+	x, _ := Scales(&result.Plot{Series: []result.Series{{X: []float64{0, 1e6}, Y: []float64{0, 1}}}}, 2, 2)
+	var labels []string
+	for _, tick := range x.Ticks {
+		labels = append(labels, tick.Label)
+	}
+	if got := strings.Join(labels, " "); got != "0 5e5 1e6" {
+		t.Errorf("the ticks are %s", got)
+	}
+}

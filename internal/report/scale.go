@@ -83,6 +83,7 @@ func newScale(values [][]float64, log bool, floor float64, ticks int) Scale {
 	}
 	s.widen()
 	s.addTicks(ticks)
+	s.spellAlike()
 	return s
 }
 
@@ -151,7 +152,6 @@ func (s *Scale) addTicks(most int) {
 				add(v, 1)
 			}
 		}
-		s.spellAlike()
 		return
 	case s.log && hi-lo >= 0.8:
 		for k := int(math.Floor(lo)); float64(k) <= hi+1; k++ {
@@ -171,13 +171,13 @@ func (s *Scale) addTicks(most int) {
 	}
 }
 
-// spellAlike writes all powers of ten but 1 with an exponent, if any needs one.
+// spellAlike writes all ticks but 0 and 1 with an exponent, if any needs one.
 func (s *Scale) spellAlike() {
-	if !slices.ContainsFunc(s.Ticks, func(t Tick) bool { return strings.HasPrefix(t.Label, "1e") }) {
+	if !slices.ContainsFunc(s.Ticks, func(t Tick) bool { return strings.Contains(t.Label, "e") }) {
 		return
 	}
 	for k, tick := range s.Ticks {
-		if v, _ := strconv.ParseFloat(tick.Label, 64); v > 0 && v != 1 && !math.IsInf(v, 0) {
+		if v, _ := strconv.ParseFloat(tick.Label, 64); v != 0 && v != 1 && !math.IsInf(v, 0) {
 			s.Ticks[k].Label = wording.Scientific(v)
 		}
 	}
