@@ -11,6 +11,7 @@ import (
 
 // folder is the part of the file system that Replace needs. *os.Root is one.
 type folder interface {
+	Stat(name string) (fs.FileInfo, error)
 	Lstat(name string) (fs.FileInfo, error)
 	Readlink(name string) (string, error)
 	OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error)
@@ -21,6 +22,7 @@ type folder interface {
 // everywhere is the whole file system as a folder.
 type everywhere struct{}
 
+func (everywhere) Stat(name string) (fs.FileInfo, error)  { return os.Stat(name) }
 func (everywhere) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(name) }
 func (everywhere) Readlink(name string) (string, error)   { return os.Readlink(name) }
 func (everywhere) Rename(from, to string) error           { return os.Rename(from, to) }
@@ -79,6 +81,10 @@ func (a Access) Replace(path string, write func(io.Writer) error) error {
 // findTarget follows links from path to a file that may be replaced, or to a name
 // that is free, in which case there is no info.
 func findTarget(dir folder, path string) (string, fs.FileInfo, error) {
+	// A link such as /dev/stdout may lead to something that has no name.
+	if info, err := dir.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return "", nil, errors.New("it is not a regular file")
+	}
 	const maxLinks = 40
 	for range maxLinks {
 		info, err := dir.Lstat(path)
@@ -91,8 +97,6 @@ func findTarget(dir folder, path string) (string, fs.FileInfo, error) {
 			return "", nil, fs.ErrPermission
 		case info.Mode().IsRegular():
 			return path, info, nil
-		case info.Mode()&fs.ModeSymlink == 0:
-			return "", nil, errors.New("it is not a regular file")
 		}
 		link, err := dir.Readlink(path)
 		if err != nil {

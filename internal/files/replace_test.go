@@ -2,10 +2,12 @@ package files
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -74,5 +76,20 @@ func TestReplaceStaysInItsRoot(t *testing.T) {
 	}
 	if err := (Access{Root: root}).Replace("in.csv", writing("x", nil)); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestReplaceSaysThatAPipeIsNoFile(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("it takes /dev/fd")
+	}
+	r, w, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _, _ = r.Close(), w.Close() }()
+	err = Access{All: true}.Replace(fmt.Sprint("/dev/fd/", w.Fd()), writing("x", nil))
+	if err == nil || !strings.Contains(err.Error(), "not a regular file") {
+		t.Errorf("got %v", err)
 	}
 }
