@@ -11,10 +11,22 @@ import (
 // given() stay as they are. Sums over the family become leave-one-out scans, so
 // all members together cost about one evaluation.
 func (g *Game) Deviation(p *Player, formula *ir.Node, alt map[*ir.Var]*ir.Var) *ir.Node {
+	return g.deviation(p, formula, alt, true)
+}
+
+// deviation subtracts only if it may. Without that, sums by group cost O(n²) to
+// evaluate, but a prover can see their signs.
+func (g *Game) deviation(p *Player, formula *ir.Node, alt map[*ir.Var]*ir.Var, maySubtract bool) *ir.Node {
 	b, own := g.Graph, p.vars()
-	return b.Rewriter(func(n *ir.Node, _ func(*ir.Node) *ir.Node) *ir.Node {
+	return b.Rewriter(func(n *ir.Node, rewrite func(*ir.Node) *ir.Node) *ir.Node {
 		if n.Op == ir.OpGiven || !n.MayRead(own...) {
 			return n
+		}
+		if t := n.Tensor; t != nil && maySubtract {
+			// Indices and keys never depend on actions.
+			if sums := b.Corrected(t, rewrite(t.Body)); sums != nil {
+				return b.Subst(sums, t.Axes, n.Args)
+			}
 		}
 		k := slices.Index(own, n.Var)
 		if k < 0 || alt[n.Var] == nil {

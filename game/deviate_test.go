@@ -47,6 +47,41 @@ func TestDeviationsOfRandomLosses(t *testing.T) {
 	}
 }
 
+func TestDeviationThroughSumsByGroupIsLinearInTheFamily(t *testing.T) {
+	var costs []float64
+	for _, n := range []int{200, 2000} {
+		s := irtest.New(1, n)
+		g, x, i, j := s.Graph, s.Var(n), s.Axis(), s.Axis()
+		groups, k := g.NewVar("group", n), g.NewAxis("k", n/10)
+		for member := range n {
+			s.Env[groups] = append(s.Env[groups], float64(member*7%k.Len))
+		}
+		totals := g.Sum(g.Where(g.Equal(g.At(groups, j), g.Iota(k)), g.Mul(g.At(x, j), g.At(x, j))), j)
+		own := g.Index(ir.Array{Axes: []*ir.Axis{k}, Body: totals}, g.At(groups, i))
+		costs = append(costs, alone(t, g, s.Env, x, i, g.Add(g.Mul(g.At(x, i), own), g.Subst(totals, []*ir.Axis{k}, []*ir.Node{g.Const(7)}))))
+	}
+	if costs[1] > 10.1*costs[0] {
+		t.Errorf("operations at n and 10n: %v", costs)
+	}
+}
+
+func TestDeviationAlongEdgesIsLinearInTheFamily(t *testing.T) {
+	var costs []float64
+	for _, n := range []int{200, 2000} {
+		s := irtest.New(1, n)
+		g, x, i := s.Graph, s.Var(n), s.Axis()
+		head, tail, e := g.NewVar("head", 3*n), g.NewVar("tail", 3*n), g.NewAxis("e", 3*n)
+		for edge := range e.Len {
+			s.Env[head], s.Env[tail] = append(s.Env[head], float64(edge%n)), append(s.Env[tail], float64(edge*edge%n))
+		}
+		inflow := g.Sum(g.Where(g.Equal(g.At(head, e), g.Iota(i)), g.Input(x, g.At(tail, e))), e)
+		costs = append(costs, alone(t, g, s.Env, x, i, g.Mul(g.At(x, i), inflow)))
+	}
+	if costs[1] > 10.1*costs[0] {
+		t.Errorf("operations at n and 10n: %v", costs)
+	}
+}
+
 func TestDeviationThroughASoftmaxIsLinearInTheFamily(t *testing.T) {
 	var costs []float64
 	for _, n := range []int{500, 5000} {

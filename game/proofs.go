@@ -41,7 +41,7 @@ func (g *Game) ownView(p *Player) *prove.Loss {
 				member = nil
 			}
 		}
-		loss := g.Deviation(p, prove.Unshifted(g.Graph, p.Loss), alt)
+		loss := g.deviation(p, prove.Unshifted(g.Graph, p.Loss), alt, false)
 		return prove.NewLoss(g.Graph, loss, member, own...), nil
 	})
 	return view

@@ -103,6 +103,34 @@ func (g *Graph) splitOwnEntry(r reduction) *Node {
 	if len(tests) == 0 || len(tests) > 1 && r.op != OpAdd {
 		return nil
 	}
+	return g.splitBy(r, tests, outer, len(tests) == 1)
+}
+
+// Corrected is Like for a scatter of sums whose body depends on a large family's
+// member i only through the test j == i: each market's output, say, when firm i
+// alone deviates. Like would keep every group's sum for every i. This corrects the
+// plain sums for i's own entries, at the price of a subtraction. It returns nil
+// for any other tensor or body, and the body must not bring the guard.
+func (g *Graph) Corrected(t *Tensor, body *Node) *Node {
+	const few = 64 // members, for whom Like is affordable
+	if t.Kind != Scatter || t.Op != OpAdd {
+		return nil
+	}
+	r := reduction{op: OpAdd, over: t.Over, conds: []*Node{g.Guard(t)}, body: body}
+	tests, outer := g.ownTests(r)
+	// The correction for a test such as tail[e] == i would be a scatter by two keys.
+	if len(tests) != 1 || tests[0].Args[0].Op != OpIota || tests[0].Args[1].Op != OpIota {
+		return nil
+	}
+	if outer.Len <= few || slices.Contains(t.Axes, outer) {
+		return nil
+	}
+	return g.splitBy(r, tests, outer, false)
+}
+
+// splitBy separates the entries that pass a test from the others, whom it reduces
+// by a scan or else takes from the total. It returns nil if those depend on outer.
+func (g *Graph) splitBy(r reduction, tests []*Node, outer *Axis, scan bool) *Node {
 	assume := func(value float64) *Node {
 		return g.replace(r.body, func(n *Node) *Node {
 			switch {
@@ -122,7 +150,7 @@ func (g *Graph) splitOwnEntry(r reduction) *Node {
 	if kept.Uses(outer) {
 		return nil
 	}
-	if len(tests) == 1 {
+	if scan {
 		own, others := r.of(assume(1)).where(tests[0]), r.of(elsewhere).where(g.Not(tests[0]))
 		return g.Apply(r.op, g.reduce(own), g.reduce(others))
 	}
