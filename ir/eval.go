@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamesh/gamesh/internal/work"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -135,6 +136,7 @@ func (e *Evaluator) sweep(ctx context.Context, axes []*Axis, strides []int, body
 		}
 	}
 	cells, stretch := layOut(body, axes[long])
+	work.Spend(ctx, float64(Volume(axes))*float64(len(cells)))
 	root := cells[len(cells)-1]
 	position := make([]int, len(axes))
 	for first := true; ; first = false {

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/gamesh/gamesh/internal/lower"
 	"github.com/gamesh/gamesh/internal/session"
 	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/internal/work"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -47,8 +49,10 @@ func New(options Options) *Interpreter {
 // can be continued. A run that does not converge is no error.
 func (in *Interpreter) Exec(ctx context.Context, file, src string) ([]result.Result, error) {
 	s := &script{in: in}
-	err := guard(func() error { return s.start(ctx, file, src) })
-	return s.results, err
+	return limited(ctx, in.session, func(ctx context.Context) ([]result.Result, error) {
+		err := guard(func() error { return s.start(ctx, file, src) })
+		return s.results, err
+	})
 }
 
 // ExecFile is Exec for the script at path, which the options must grant.
@@ -66,7 +70,7 @@ func (in *Interpreter) Eval(ctx context.Context, expr string) (result.Value, err
 }
 
 func evalText(ctx context.Context, s *session.Session, expr string) (result.Value, error) {
-	return guarded(func() (result.Value, error) {
+	return limited(ctx, s, func(ctx context.Context) (result.Value, error) {
 		e, err := syntax.ParseExpr(ctx, "expression", expr, s.Limits)
 		if err != nil {
 			return result.Value{}, err
@@ -99,5 +103,19 @@ func guarded[T any](f func() (T, error)) (value T, err error) {
 		value, err = f()
 		return err
 	})
+	return value, err
+}
+
+// limited is guarded, under the session's limit on work.
+func limited[T any](ctx context.Context, s *session.Session, f func(context.Context) (T, error)) (value T, err error) {
+	call := func(ctx context.Context) { value, err = guarded(func() (T, error) { return f(ctx) }) }
+	if s.Limits.Work <= 0 {
+		call(ctx)
+		return value, err
+	}
+	excess := work.Within(ctx, s.Limits.Work, call)
+	if fault, ok := errors.AsType[*result.Error](err); ok && excess != nil && errors.Is(err, context.Canceled) {
+		return value, session.Locate(excess, fault.Pos)
+	}
 	return value, err
 }

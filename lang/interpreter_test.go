@@ -184,6 +184,25 @@ func TestLimits(t *testing.T) {
 	exec(t, lang.New(lang.Options{FS: files, Limits: result.Limits{IncludeDepth: 4}}), `include "17.game"`)
 }
 
+func TestWorkBoundsAWholeScript(t *testing.T) {
+	const market = "param a = 100\nplayer q[i in 1..100] in [0, 50]\npayoff q[i] = (a - sum(q) - sqrt(1 + q[i]))*q[i]\n"
+	in := lang.New(lang.Options{Limits: result.Limits{Work: 3e7}})
+	for _, script := range []string{
+		strings.Repeat("run 10\n", 2000),
+		strings.Repeat("solve\n", 2000),
+		strings.Repeat("check\n", 2000),
+		strings.Repeat("print sum(i in 1..1e5, sin(i))\n", 2000),
+		"sweep a in 1..1e4 run 10",
+		"sweep a in 1..1e4 solve",
+	} {
+		fault := fails(t, in, market+script)
+		if !errors.Is(fault, result.ErrLimit) || !strings.Contains(fault.Message, "limit on work") || fault.Pos.Line < 4 {
+			t.Errorf("%.30q: %v", script, fault)
+		}
+		exec(t, in, market+"run 10") // each call has the whole allowance
+	}
+}
+
 func TestAnInterruptedRunContinues(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

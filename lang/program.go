@@ -22,7 +22,7 @@ type Program struct {
 
 // Compile returns the game as it is now defined. Later statements do not affect it.
 func (in *Interpreter) Compile(ctx context.Context) (*Program, error) {
-	return guarded(func() (*Program, error) {
+	return limited(ctx, in.session, func(ctx context.Context) (*Program, error) {
 		if _, _, err := in.session.Plan(ctx); err != nil {
 			return nil, err
 		}
@@ -103,7 +103,7 @@ func (s State) Eval(ctx context.Context, expr string) (result.Value, error) {
 // Solve searches for an equilibrium. Not finding one is no error: look at the
 // status.
 func (p *Program) Solve(ctx context.Context, inputs Inputs) (*Solution, error) {
-	return guarded(func() (*Solution, error) {
+	return limited(ctx, p.base, func(ctx context.Context) (*Solution, error) {
 		s, _, start, err := p.bind(ctx, inputs)
 		if err != nil {
 			return nil, err
@@ -120,7 +120,7 @@ func (p *Program) Solve(ctx context.Context, inputs Inputs) (*Solution, error) {
 // Run lets the learners play. A run that does not converge, or even fails, is no
 // error: look at the status.
 func (p *Program) Run(ctx context.Context, inputs Inputs, options RunOptions) (*Outcome, error) {
-	return guarded(func() (*Outcome, error) {
+	return limited(ctx, p.base, func(ctx context.Context) (*Outcome, error) {
 		if options.Rounds < 0 || options.Every < 0 {
 			return nil, result.Errorf(result.Position{}, "Rounds and Every must not be negative")
 		}
@@ -190,7 +190,7 @@ func (p *Program) Gradients(ctx context.Context, inputs Inputs) (Values, error) 
 func (p *Program) evaluate(ctx context.Context, inputs Inputs,
 	function func(*game.Instance, context.Context) (*game.Evaluator, error), name func(*game.Game, []float64) Values,
 ) (Values, error) {
-	return guarded(func() (Values, error) {
+	return limited(ctx, p.base, func(ctx context.Context) (Values, error) {
 		_, instance, x, err := p.bind(ctx, inputs)
 		if err != nil {
 			return nil, err

@@ -14,8 +14,8 @@ type Limits struct {
 	IncludeDepth  int // 32
 	SweepRows     int // 1e6
 	HistoryBytes  int // kept of one run, beyond which it is thinned or replayed; 256 MiB
-	// Work caps the scalar operations spent on the rounds of one run, or on
-	// one formula. By default there is no cap.
+	// Work caps the scalar operations that one call of the API, such as an
+	// Exec, spends on evaluating formulas. By default there is no cap.
 	Work float64
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gamesh/gamesh/internal/engine/loop"
 	"github.com/gamesh/gamesh/internal/engine/plan"
+	"github.com/gamesh/gamesh/internal/work"
 )
 
 // Machine is a program's memory. It belongs to one goroutine at a time, and
@@ -61,10 +62,11 @@ func (m *Machine) Step(ctx context.Context, n int) (done int, err error) {
 	stages := m.plan.Step
 	batch := max(1, int(callWork/(m.plan.Cost+100)))
 	for done < n {
+		steps := min(batch, n-done)
+		work.Spend(ctx, float64(steps)*m.plan.Cost)
 		if err := ctx.Err(); err != nil {
 			return done, err
 		}
-		steps := min(batch, n-done)
 		if len(stages) == 1 && stages[0].Chunks == 0 && stages[0].Rows == nil && !stages[0].Foreign {
 			m.team.runners[0].Run(stages[0].Routine, 0, steps)
 			done += steps
@@ -95,6 +97,7 @@ func (m *Machine) prepare(ctx context.Context) error {
 		m.team, m.foreign, m.rows = newTeam(m.program, m.memory), m.program.portable.Bind(m.memory), nil
 	}
 	if m.stale {
+		work.Spend(ctx, m.plan.SetupCost)
 		if err := m.run(ctx, m.plan.Setup, true); err != nil {
 			return err
 		}

@@ -31,6 +31,8 @@ type Plan struct {
 	Setup    []Stage // computes what depends on constants alone
 	Step     []Stage
 	Cost     float64 // of one step, in scalar operations
+	// SetupCost is likewise that of Setup.
+	SetupCost float64
 }
 
 // Variable says where a variable's entries are.
@@ -119,7 +121,7 @@ func New(ctx context.Context, g *ir.Graph, assigns []Assign, inputs []*ir.Var) (
 		return nil, err
 	}
 	p.plan.Step, p.plan.Cost = p.stages(p.protectState(step))
-	p.plan.Setup, _ = p.stages(append(setup, p.transposed...))
+	p.plan.Setup, p.plan.SetupCost = p.stages(append(setup, p.transposed...))
 	p.publishVars(seats)
 	p.packArena()
 	return p.plan, ctx.Err()
