@@ -72,13 +72,20 @@ const dimming = 1e-13
 // still plain a little before it becomes faint.
 func (w *worker) fades(x []float64, k int) bool {
 	const tiny, before, plain = 1e-200, 0.99, 1e4
-	origin, between, v := w.search.yardstick.x[k], slices.Clone(x), make([]float64, len(x))
+	origin, between, v := slices.Clone(x), make([]float64, len(x)), make([]float64, len(x))
 	size := func(share float64) float64 {
-		between[k] = origin + share*(x[k]-origin)
+		for j, from := range origin {
+			between[j] = from + share*(x[j]-from)
+		}
 		w.field.at(v, between)
 		return math.Abs(v[k])
 	}
+	origin[k] = w.search.yardstick.x[k]
 	first := size(0)
+	if !(first >= tiny) { // the others' moves may have made it fade
+		origin = w.search.yardstick.x
+		first = size(0)
+	}
 	if !(first >= tiny) {
 		return false
 	}

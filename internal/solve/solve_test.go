@@ -112,9 +112,13 @@ func TestNoEquilibrium(t *testing.T) {
 }
 
 func TestEquilibriumWhereGradientsAreFaint(t *testing.T) {
-	x, r := solved(t, bind(t, define(t, "player x in [0, inf]\npayoff x = (x - 300)*exp(-x/10)")), nil)
-	if r.Status != result.Converged || math.Abs(x[0]-310) > 1e-6 {
-		t.Errorf("got %v at %v, want converged at 310", r.Status, x)
+	for script, want := range map[string]float64{
+		"player x in [0, inf]\npayoff x = (x - 300)*exp(-x/10)":               310,
+		"player q[i in 1..3] in [0, inf]\npayoff q[i] = q[i]*exp(-20*sum(q))": 0.05,
+	} {
+		if x, r := solved(t, bind(t, define(t, script)), nil); r.Status != result.Converged || math.Abs(x[0]-want) > 1e-6 {
+			t.Errorf("%s: got %v at %v, want converged at %v", script, r.Status, x, want)
+		}
 	}
 }
 
