@@ -21,7 +21,7 @@ func tensorRule(g *ir.Graph, t *ir.Tensor) []slope {
 	case t.Op == ir.OpLevel:
 		return []slope{shared(g, t, g.And(guard, g.Less(value, t.Body)))}
 	case t.Kind != ir.Others:
-		return []slope{shared(g, t, g.And(guard, attains(g, t.Op, t.Body, value)))}
+		return []slope{shared(g, t, g.And(guard, ties(g, t, value)))}
 	}
 	// The extreme of the others is that of all, except for its sole holder.
 	last := t.Axes[len(t.Axes)-1]
@@ -29,9 +29,20 @@ func tensorRule(g *ir.Graph, t *ir.Tensor) []slope {
 	holder := g.NotEqual(value, first)
 	second := g.Reduce(t.Op, g.Select(holder, value, g.Const(t.Op.Identity())), last)
 	return []slope{
-		shared(g, t, g.And(guard, attains(g, t.Op, t.Body, first))).where(g, g.Not(holder)),
-		shared(g, t, g.And(guard, attains(g, t.Op, t.Body, second))).where(g, holder),
+		shared(g, t, g.And(guard, ties(g, t, first))).where(g, g.Not(holder)),
+		shared(g, t, g.And(guard, ties(g, t, second))).where(g, holder),
 	}
+}
+
+// ties returns the condition that an entry of t's body attains an extreme. It is
+// decided once, beside the extreme: a copy of the body under other indices may be
+// rounded differently, and then no entry would match.
+func ties(g *ir.Graph, t *ir.Tensor, extreme *ir.Node) *ir.Node {
+	cond := attains(g, t.Op, t.Body, extreme)
+	if t.Body.Op == ir.OpInput {
+		return cond
+	}
+	return g.Decide(cond)
 }
 
 // shared divides a slope of 1 among the entries that count.

@@ -81,6 +81,18 @@ func (g *Graph) Store(n *Node) *Node {
 	return g.close(Tensor{Kind: Map, Op: OpAdd, Body: n}, 0, nil)
 }
 
+// largestDecided is the most entries of a condition that Decide stores.
+const largestDecided = 1 << 22
+
+// Decide is Store for a condition that must be tested just as it is written,
+// however it is indexed later. One too large to store is returned as it is.
+func (g *Graph) Decide(cond *Node) *Node {
+	if Volume(cond.Axes) > largestDecided {
+		return cond
+	}
+	return g.Store(cond)
+}
+
 // Index returns the entry of an array. Unless the index merely renames axes,
 // the array is stored first, so that repeated indexing cannot multiply work.
 func (g *Graph) Index(a Array, index ...*Node) *Node {
@@ -115,7 +127,8 @@ func (t *Tensor) onlyDiagonal(index []*Node) bool {
 		tied = tied || i.UsesAny(free)
 		free = union(free, i.Axes)
 	}
-	if !tied || t.Kind > Fold && !index[len(index)-1].affine {
+	decided := t.Kind == Map && t.Body.Op == OpLessEq && Volume(t.Axes) <= largestDecided
+	if !tied || decided || t.Kind > Fold && !index[len(index)-1].affine {
 		return false
 	}
 	return Volume(free) < Volume(t.Axes)

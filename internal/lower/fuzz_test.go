@@ -21,6 +21,7 @@ func FuzzGames(f *testing.F) {
 	for seed := range uint64(60) {
 		f.Add(seed)
 	}
+	f.Add(uint64(1783)) // a maximum whose operand is recomputed through an index list
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		made := generate(seed)
 		t.Log("\n" + made.script)
