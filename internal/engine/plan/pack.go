@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"context"
 	"slices"
 
 	"github.com/gamesh/gamesh/ir"
@@ -15,6 +16,7 @@ type seat struct {
 // packer puts scalar variables whose formulas have the same form side by side,
 // so that players who were declared one by one run like a family.
 type packer struct {
+	ctx     context.Context // when it ends, packing fails
 	g       *ir.Graph
 	forms   map[string]int
 	formOf  map[*ir.Node]int
@@ -38,7 +40,7 @@ func (p *planner) packScalars(assigns []Assign) ([]Assign, map[*ir.Var]seat) {
 	for v := range p.varying {
 		varying = append(varying, v)
 	}
-	k := &packer{g: p.g, changes: ir.Reader(varying...), seats: map[*ir.Var]seat{}, packed: map[string]*ir.Node{}}
+	k := &packer{ctx: p.ctx, g: p.g, changes: ir.Reader(varying...), seats: map[*ir.Var]seat{}, packed: map[string]*ir.Node{}}
 	alike := slices.DeleteFunc(k.classify(scalars), func(class []Assign) bool { return len(class) < fewest })
 	if len(alike) == 0 {
 		return assigns, nil
@@ -111,7 +113,7 @@ func (k *packer) classify(scalars []Assign) [][]Assign {
 
 // form numbers a scalar formula, with all that is constant counted as alike.
 func (k *packer) form(n *ir.Node) int {
-	if form, known := k.formOf[n]; known || !k.changes(n) {
+	if form, known := k.formOf[n]; known || k.ctx.Err() != nil || !k.changes(n) {
 		return form
 	}
 	key := appendKey(nil, int(n.Op))
@@ -164,7 +166,8 @@ func (k *packer) merge(scalars []*ir.Node, axis *ir.Axis) *ir.Node {
 		return parts
 	}
 	switch vector := k.seats[first.Var].vector; {
-	case k.failed, all(func(n *ir.Node) bool { return n == first }):
+	case k.failed || k.ctx.Err() != nil: // give up below
+	case all(func(n *ir.Node) bool { return n == first }):
 		return k.rewrite(first)
 	case !slices.ContainsFunc(scalars, k.changes):
 		return k.table(scalars, 0, axis)
