@@ -203,7 +203,7 @@ func reuse(g *group, v *value, roles []role, seen map[*value]bool) {
 	case v.job != nil, v.oversize(), copies > mostUnrolled, !g.nest.covers(v, roles):
 	case v.home == nil:
 		v.home = &job{target: v, body: whole(v), domain: v.shape, roles: roles, nest: g.nest, group: g}
-	case v.home.group != g && !(v.kind == pointwise && cheap(v.op) && v.operations(1) <= 1):
+	case v.home.group != g && (v.kind != pointwise || !cheap(v.op) || v.operations(1) > 1):
 		v.job, v.lane = v.home, slices.Index(v.home.roles, byLanes)
 		v.home.group.jobs = append(v.home.group.jobs, v.home)
 		return
