@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gamesh/gamesh/internal/numeric"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
@@ -67,9 +69,9 @@ func (g *Game) Singular(v *Variable) bool {
 // MemberName returns what a script calls one member, counted from 0.
 func (p *Player) MemberName(member int) string {
 	if p.Role == Multiplier {
-		return EntryName(p.Name, p.Variables[0].Var.Shape, member)
+		return wording.Entry(p.Name, p.Variables[0].Var.Shape, member)
 	}
-	return EntryName(p.Name, ir.Lens(p.Axes()), member)
+	return wording.Entry(p.Name, ir.Lens(p.Axes()), member)
 }
 
 type diagnosis struct {
@@ -85,12 +87,12 @@ func (d diagnosis) broken(ctx context.Context, p *Player) (what string, member i
 		values, err := d.e.Eval(ctx, ir.Array{Axes: p.Axes(), Body: sound})
 		return slices.Index(values, 0), err
 	}
-	if member, err = first(finite(g, p.Loss)); member >= 0 || err != nil {
+	if member, err = first(g.Finite(p.Loss)); member >= 0 || err != nil {
 		return "loss", member, err
 	}
 	sound := g.Const(1)
 	for _, s := range d.Game.Spaces(p) {
-		sound = g.And(sound, g.Less(g.Const(0), s.PerMember(ir.OpMin, finite(g, d.Game.Gradient(p, s.Variable)))))
+		sound = g.And(sound, g.Less(g.Const(0), s.PerMember(ir.OpMin, g.Finite(d.Game.Gradient(p, s.Variable)))))
 	}
 	if member, err = first(sound); member >= 0 || err != nil {
 		return "gradient", member, err
@@ -127,7 +129,7 @@ func (d diagnosis) culprit(ctx context.Context, p *Player, member int, slope boo
 	return &Fault{Error: result.Errorf(p.Pos, "it is not a finite number").Hintf("look for inf or nan among the params it uses")}, nil
 }
 
-func (d diagnosis) overflows() bool { return Peak(d.x) > math.MaxFloat32 }
+func (d diagnosis) overflows() bool { return numeric.Peak(d.x) > math.MaxFloat32 }
 
 // remoteness ranks a site: in the player's loss, in a shared formula, or in
 // another player's loss.
@@ -178,9 +180,9 @@ func (s Site) undefined(g *ir.Graph) *ir.Node {
 	if s.Op.Arity() != len(s.Args) {
 		return g.Const(0)
 	}
-	cond := g.Not(finite(g, g.Apply(s.Op, s.Args...)))
+	cond := g.Not(g.Finite(g.Apply(s.Op, s.Args...)))
 	for _, arg := range s.Args {
-		cond = g.And(cond, finite(g, arg))
+		cond = g.And(cond, g.Finite(arg))
 	}
 	return cond
 }
@@ -201,13 +203,13 @@ func (s Site) steep(g *ir.Graph, moves func(*ir.Node) bool) *ir.Node {
 }
 
 func (s Site) explain(args []float64, steep bool) *Fault {
-	value := fmt.Sprintf("%s(%s)", s.Op, Number(args[0]))
+	value := fmt.Sprintf("%s(%s)", s.Op, wording.Value(args[0]))
 	if len(args) > 1 {
-		left := Number(args[0])
+		left := wording.Value(args[0])
 		if args[0] < 0 {
 			left = "(" + left + ")"
 		}
-		value = fmt.Sprintf("%s %s %s", left, s.Op, Number(args[1]))
+		value = fmt.Sprintf("%s %s %s", left, s.Op, wording.Value(args[1]))
 	}
 	outcome := s.Op.Apply(args[0], args[len(args)-1], 0)
 	pole := slices.Contains(args, 0) || s.Op == ir.OpLog1p
@@ -233,7 +235,7 @@ func (d diagnosis) point(p *Player, member int) string {
 			if len(words) == most {
 				return strings.Join(append(words, "..."), ", ")
 			}
-			words = append(words, EntryName(r.Var.Name, r.Var.Shape, k)+" = "+Number(v))
+			words = append(words, wording.Entry(r.Var.Name, r.Var.Shape, k)+" = "+wording.Value(v))
 		}
 	}
 	return strings.Join(words, ", ")
@@ -250,14 +252,4 @@ func (d diagnosis) onBound() bool {
 		}
 	}
 	return false
-}
-
-// Peak returns the largest size of any entry of x, or NaN if one is.
-func Peak(x []float64) float64 {
-	// Without their signs, floats are ordered as their bits are, NaN last.
-	var peak uint64
-	for _, v := range x {
-		peak = max(peak, math.Float64bits(math.Abs(v)))
-	}
-	return math.Float64frombits(peak)
 }

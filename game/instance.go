@@ -6,9 +6,8 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
@@ -228,14 +227,9 @@ func (s Space) blame(ctx context.Context, e *ir.Evaluator, pos result.Position, 
 		if err != nil {
 			return err
 		}
-		numbers[j] = Number(values.At(k))
+		numbers[j] = wording.Value(values.At(k))
 	}
 	return result.Errorf(pos, "%s%s", opening, fmt.Sprintf(c.format, numbers...))
-}
-
-// Number spells a number for a message, as a script would.
-func Number(v float64) string {
-	return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(v, 'g', 10, 64), "+"))
 }
 
 // blockName returns what a script calls entry k of a box, or that entry's block
@@ -246,17 +240,5 @@ func (s Space) blockName(k int) string {
 		shape = shape[:len(shape)-len(s.blockAxes())]
 		k /= max(1, ir.Volume(s.blockAxes()))
 	}
-	return EntryName(s.Var.Name, shape, k)
-}
-
-// EntryName returns what a script calls entry k, in row-major order, of an array.
-func EntryName(name string, shape []int, k int) string {
-	if len(shape) == 0 {
-		return name
-	}
-	index := make([]string, len(shape))
-	for d, stride := range ir.Strides(shape) {
-		index[d] = strconv.Itoa(k/stride%shape[d] + 1)
-	}
-	return name + "[" + strings.Join(index, ", ") + "]"
+	return wording.Entry(s.Var.Name, shape, k)
 }

@@ -59,10 +59,6 @@ func atMost(g *ir.Graph, a, b, scale *ir.Node) *ir.Node {
 	return g.LessEq(a, g.Add(b, g.Mul(g.Const(slack), g.Apply(ir.OpAbs, scale))))
 }
 
-func finite(g *ir.Graph, a *ir.Node) *ir.Node {
-	return g.Less(g.Apply(ir.OpAbs, a), g.Const(math.Inf(1)))
-}
-
 // positivePart returns max(a, 0), and keeps a NaN.
 func positivePart(g *ir.Graph, a *ir.Node) *ir.Node { return g.Apply(ir.OpUpper, g.Const(0), a) }
 
@@ -75,9 +71,9 @@ func (box) centre(s Space) *ir.Node {
 	g, lo, hi := s.Graph, s.Set.Lo, s.Set.Hi
 	one, half := g.Const(1), g.Const(0.5)
 	middle := g.Add(g.Mul(half, lo), g.Mul(half, hi))
-	return g.Select(finite(g, lo),
-		g.Select(finite(g, hi), middle, g.Add(lo, one)),
-		g.Where(finite(g, hi), g.Sub(hi, one)))
+	return g.Select(g.Finite(lo),
+		g.Select(g.Finite(hi), middle, g.Add(lo, one)),
+		g.Where(g.Finite(hi), g.Sub(hi, one)))
 }
 
 func (box) bounds(s Space) (lo, hi *ir.Node) { return s.Set.Lo, s.Set.Hi }
@@ -85,7 +81,7 @@ func (box) bounds(s Space) (lo, hi *ir.Node) { return s.Set.Lo, s.Set.Hi }
 func (box) contains(s Space, x *ir.Node) *ir.Node {
 	g, lo, hi := s.Graph, s.Set.Lo, s.Set.Hi
 	scale := g.Mul(g.Const(1e-6), x) // a bound involves no sum, so only a few last bits are forgiven
-	return g.And(finite(g, x), g.And(atMost(g, lo, x, scale), atMost(g, x, hi, scale)))
+	return g.And(g.Finite(x), g.And(atMost(g, lo, x, scale), atMost(g, x, hi, scale)))
 }
 
 func (box) minimiser(s Space, c *ir.Node) *ir.Node {
@@ -136,7 +132,7 @@ func (ball) minimiser(s Space, c *ir.Node) *ir.Node {
 func (ball) requirements(s Space) []requirement {
 	return []requirement{
 		sizeRequirement(s.Graph, "radius", s.Set.Radius),
-		{finite(s.Graph, s.Set.Centre), complain("needs a finite centre, not %s", s.Set.Centre)},
+		{s.Graph.Finite(s.Set.Centre), complain("needs a finite centre, not %s", s.Set.Centre)},
 	}
 }
 
@@ -145,6 +141,6 @@ func (ball) outside(s Space, x *ir.Node) complaint {
 }
 
 func sizeRequirement(g *ir.Graph, name string, size *ir.Node) requirement {
-	holds := g.And(finite(g, size), g.LessEq(g.Const(0), size))
+	holds := g.And(g.Finite(size), g.LessEq(g.Const(0), size))
 	return requirement{holds, complain("needs a finite "+name+" of at least 0, not %s", size)}
 }

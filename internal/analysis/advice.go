@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/learners"
 	"github.com/gamesh/gamesh/result"
@@ -175,13 +175,13 @@ func roundUp(n float64) string {
 	return spell(math.Ceil(n/unit)*unit, 2)
 }
 
-// spell writes a number to that many digits, as a script would.
+// spell writes a number to suggest: to that many digits, and from 1 to 1e6 with no exponent.
 func spell(x float64, digits int) string {
-	text := strconv.FormatFloat(x, 'g', digits, 64)
+	text := wording.Rounded(x, digits)
 	if rounded, _ := strconv.ParseFloat(text, 64); 1 <= rounded && rounded < 1e6 {
 		return strconv.FormatFloat(rounded, 'f', -1, 64)
 	}
-	return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(text)
+	return text
 }
 
 // swings reports whether play goes to and fro without closing in.

@@ -130,13 +130,3 @@ func (j *Judge) gradients(ctx context.Context, x []float64, round int, out []flo
 	}
 	return err
 }
-
-func finite(x float64) bool { return x-x == 0 }
-
-func allFinite(v []float64) bool {
-	sum := 0.0
-	for _, x := range v {
-		sum += x - x
-	}
-	return sum == 0
-}

@@ -8,10 +8,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
 )
 
 const (
-	epsilon = 0x1p-52
 	// roundings is how many units in the last place a gradient may be off.
 	roundings = 8
 	// directions is how many ways a point is probed, each both forwards and back:
@@ -77,11 +77,11 @@ func (p *Point) include(r *ranges, s *seat, offset int, gradient []float64) {
 		s.Centre(gradient, s.of(p.x))
 	}
 	for k, g := range gradient {
-		margin := roundings * epsilon * math.Abs(raw[k])
-		if g-margin < lo[k] && finite(g) {
+		margin := roundings * numeric.Epsilon * math.Abs(raw[k])
+		if g-margin < lo[k] && numeric.Finite(g) {
 			lo[k] = g - margin
 		}
-		if g+margin > hi[k] && finite(g) {
+		if g+margin > hi[k] && numeric.Finite(g) {
 			hi[k] = g + margin
 		}
 	}
@@ -201,7 +201,7 @@ func (p *Point) othersRanges(ctx context.Context, s *seat, like *ranges) (*range
 // FirstOrder reports whether the first-order conditions hold at some point that
 // is within the tolerance, as far as probes around this one can tell.
 func (p *Point) FirstOrder(ctx context.Context) (bool, error) {
-	if err := p.prepare(ctx); err != nil || !allFinite(p.v) || !allFinite(p.x) {
+	if err := p.prepare(ctx); err != nil || !numeric.AllFinite(p.v...) || !numeric.AllFinite(p.x...) {
 		return false, err
 	}
 	scratch := p.pool.Clone(p.v)

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/internal/play"
 	"github.com/gamesh/gamesh/internal/search"
 	"github.com/gamesh/gamesh/result"
@@ -124,7 +125,7 @@ func (s *Stats) trueRegret(ctx context.Context, seat *seat) ([]float64, error) {
 		if !(best.Loss[m] < math.Inf(1)) {
 			return nil, nil // no fixed action has a loss in every round
 		}
-		if best.Loss[m] = 0 - best.Loss[m]; math.IsInf(gain, 1) && finite(best.Gain[m]) {
+		if best.Loss[m] = 0 - best.Loss[m]; math.IsInf(gain, 1) && numeric.Finite(best.Gain[m]) {
 			best.Loss[m] = gain
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/learners"
 )
@@ -41,7 +42,7 @@ func (a adviser) retunings(wrong misfit) []retuning {
 			continue
 		}
 		c, eta := choices[0], slices.Max(steps)
-		if good := a.goodStep(s, c.Options); finite(good) && wrong(eta, good, c.Eta == nil) {
+		if good := a.goodStep(s, c.Options); numeric.Finite(good) && wrong(eta, good, c.Eta == nil) {
 			learner, _, _ := strings.Cut(c.Label, "(")
 			all = append(all, retuning{s.Name, learner, c.Eta == nil && (eta > good || heldByTau(c.Tau, eta)), good})
 		}

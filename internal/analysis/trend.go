@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/internal/play"
 	"github.com/gamesh/gamesh/internal/search"
 	"github.com/gamesh/gamesh/result"
@@ -29,10 +30,10 @@ func quarters(samples []play.Sample, rounds int) (q [4][]play.Sample) {
 func diverging(run *play.Run, x []float64) bool {
 	const growth, far = 10, 1e6
 	bounded := !slices.ContainsFunc(run.Instance.Regions, func(r game.Region) bool { return !r.Bounded() })
-	if game.Peak(x) <= far/growth || bounded {
+	if numeric.Peak(x) <= far/growth || bounded {
 		return false
 	}
-	peak := [4]float64{0: game.Peak(run.Instance.Start), 3: game.Peak(x)}
+	peak := [4]float64{0: numeric.Peak(run.Instance.Start), 3: numeric.Peak(x)}
 	for k, samples := range quarters(run.Peaks(), run.Rounds()) {
 		if len(samples) == 0 {
 			return false
@@ -106,7 +107,7 @@ func (s *Stats) rate(ctx context.Context, last float64) (result.Rate, error) {
 	}
 	var rounds, logs []float64
 	add := func(round int, residual float64) {
-		if residual > 0 && finite(residual) {
+		if residual > 0 && numeric.Finite(residual) {
 			rounds, logs = append(rounds, float64(round)), append(logs, math.Log(residual))
 		}
 	}
@@ -137,7 +138,7 @@ func (s *Stats) rateSamples() (chosen []play.Sample, moving bool) {
 		samples, limit = s.run.Snapshots(), mostOfLarge
 	}
 	samples = slices.DeleteFunc(samples, func(sample play.Sample) bool { return sample.Round == s.run.Rounds() })
-	still := share * s.judge.tol * game.Peak(last)
+	still := share * s.judge.tol * numeric.Peak(last)
 	end := len(samples)
 	for end > 0 && floats.Distance(samples[end-1].X, last, math.Inf(1)) <= still {
 		end--

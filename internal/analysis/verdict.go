@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/internal/search"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
@@ -99,7 +101,7 @@ func (p *Point) defined(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	for _, s := range p.seats {
-		if doubtful(s) && !allFinite(losses[:s.Domain.Members]) {
+		if doubtful(s) && !numeric.AllFinite(losses[:s.Domain.Members]...) {
 			return false, nil
 		}
 		losses = losses[s.Domain.Members:]
@@ -184,7 +186,7 @@ func (t *replyTest) tilt(ctx context.Context, s *seat) (func(k int) float64, err
 	}
 	v := s.of(t.v)
 	return func(k int) float64 {
-		rounding := 2 * roundings * epsilon * math.Abs(v[k])
+		rounding := 2 * roundings * numeric.Epsilon * math.Abs(v[k])
 		return min(near.width(offset+k), leeway*wide.width(offset+k)/t.zoom()+rounding)
 	}, nil
 }
@@ -196,7 +198,7 @@ func (t *replyTest) tilt(ctx context.Context, s *seat) (func(k int) float64, err
 // finds the luckiest rounding. So a convex loss is held to its tangent, and any
 // other is forgiven a minute gain from a minute move.
 func (t *replyTest) unexplained(ctx context.Context, s *seat, reply *search.Minimum, allowance func(k int) float64) int {
-	const rounding, minuteGain, minuteMove = 64 * epsilon, 1e-10, 1e-5
+	const rounding, minuteGain, minuteMove = 64 * numeric.Epsilon, 1e-10, 1e-5
 	x, v, convex := s.of(t.x), t.pool.Clone(s.of(t.v)), t.in.Convex(ctx, s.Player)
 	defer t.pool.Put(v)
 	s.Centre(v, x)
@@ -221,7 +223,7 @@ func (t *replyTest) unexplained(ctx context.Context, s *seat, reply *search.Mini
 		if convex {
 			gain, minute = min(gain, tangent), false
 		}
-		if !finite(gain) || !minute && !(gain <= allowed+rounding*size) {
+		if !numeric.Finite(gain) || !minute && !(gain <= allowed+rounding*size) {
 			return m
 		}
 	}
@@ -276,7 +278,7 @@ func (p *Point) describe(g gainer) *result.Deviation {
 			}
 			action.Value.Shape = []int{count}
 		} else if g.Member != nil {
-			action.Name, action.Value.Shape = game.EntryName(r.Var.Name, r.Var.Shape[:1], g.member), r.Var.Shape[1:]
+			action.Name, action.Value.Shape = wording.Entry(r.Var.Name, r.Var.Shape[:1], g.member), r.Var.Shape[1:]
 		}
 		size := ir.Size(action.Value.Shape)
 		action.Value.Data, point = point[:size], point[size:]

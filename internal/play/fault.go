@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 
-	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
@@ -50,7 +49,7 @@ func (r *Run) playSingly(ctx context.Context, end int) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if !r.replay && !isFinite(r.pending(next)) && r.ranAway() {
+		if !r.replay && !numeric.AllFinite(r.pending(next)...) && r.ranAway() {
 			r.overflow = true
 			return nil
 		}
@@ -78,14 +77,12 @@ func (r *Run) playOne(ctx context.Context) error {
 	return r.playTo(context.WithoutCancel(ctx), r.rounds+1, true)
 }
 
-func isFinite(x []float64) bool { return game.Peak(x) <= math.MaxFloat64 }
-
 // ranAway reports whether play has left the scale of its start far behind, in a
 // set without bounds. An overflow is then divergence, and otherwise a failure.
 func (r *Run) ranAway() bool {
 	const far = 1e6
 	for _, region := range r.Instance.Regions {
-		if !region.Bounded() && game.Peak(region.Of(r.last)) > far*max(1, game.Peak(region.Of(r.Instance.Start))) {
+		if !region.Bounded() && numeric.Peak(region.Of(r.last)) > far*max(1, numeric.Peak(region.Of(r.Instance.Start))) {
 			return true
 		}
 	}
@@ -126,7 +123,7 @@ func (r *Run) blameLearners(ctx context.Context) error {
 	}
 	for _, region := range r.Instance.Regions {
 		s := r.Plan.seatOf[region.Player]
-		if s.inside && isFinite(region.Of(r.last)) {
+		if s.inside && numeric.AllFinite(region.Of(r.last)...) {
 			continue
 		}
 		pos, hint := region.ScriptPos, ""

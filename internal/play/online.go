@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/ir"
 )
 
@@ -51,7 +52,7 @@ func (o *Online) Update(gradient []float64) error {
 		return r.broken
 	case len(gradient) != len(r.last):
 		return fmt.Errorf("the gradient has %d entries, and the action has %d", len(gradient), len(r.last))
-	case !isFinite(gradient):
+	case !numeric.AllFinite(gradient...):
 		return errors.New("the gradient is not finite")
 	}
 	for k, region := range r.regions {

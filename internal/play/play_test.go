@@ -14,6 +14,7 @@ import (
 
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/gametest"
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/internal/play"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/learners"
@@ -187,7 +188,7 @@ func TestAFailureIsFoundInItsVeryRound(t *testing.T) {
 func TestOverflowIsNoFailure(t *testing.T) {
 	d, _ := bilinear(math.Inf(-1), math.Inf(1))
 	r := run(t, planAll(t, d, builtin(t, "ogd", d.Const(2))), d.Bind(t), play.Settings{}, 10000)
-	if peak := game.Peak(r.Last()); !r.Overflowed() || r.Failure() != nil || !(peak > 1e300) || math.IsInf(peak, 0) {
+	if peak := numeric.Peak(r.Last()); !r.Overflowed() || r.Failure() != nil || !(peak > 1e300) || math.IsInf(peak, 0) {
 		t.Errorf("overflowed: %t, failure: %v, at %v", r.Overflowed(), r.Failure(), r.Last())
 	}
 }

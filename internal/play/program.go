@@ -8,6 +8,7 @@ import (
 
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/engine"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
@@ -174,7 +175,7 @@ func (plan *Plan) verify(ctx context.Context, e *ir.Evaluator, when string) erro
 			if err != nil {
 				return err
 			}
-			message := fmt.Sprintf(c.Message, s.player.MemberName(member), game.Number(values[member]))
+			message := fmt.Sprintf(c.Message, s.player.MemberName(member), wording.Value(values[member]))
 			return &result.Error{Pos: c.Pos, Message: message + when, Hint: c.Hint}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
 )
 
 // Sample is something of the action of one round. Its X must not be changed.
@@ -35,7 +36,7 @@ func (r *Run) Peaks() []Sample {
 	}
 	var all []Sample
 	for _, s := range r.Samples() {
-		all = append(all, Sample{s.Round, []float64{game.Peak(s.X)}})
+		all = append(all, Sample{s.Round, []float64{numeric.Peak(s.X)}})
 	}
 	return all
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/engine"
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
@@ -157,11 +157,11 @@ func (s *session) afford(rounds int, limit float64) error {
 func (s *session) faults(faulty []bool) {
 	for _, v := range s.round.sentinels {
 		entries := s.read(v)
-		if game.Peak(entries) <= math.MaxFloat64 {
+		if numeric.AllFinite(entries...) {
 			continue
 		}
 		for k, entry := range entries {
-			faulty[k%len(faulty)] = faulty[k%len(faulty)] || !(math.Abs(entry) <= math.MaxFloat64)
+			faulty[k%len(faulty)] = faulty[k%len(faulty)] || !numeric.Finite(entry)
 		}
 	}
 	for _, v := range s.round.alarms {

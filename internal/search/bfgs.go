@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamesh/gamesh/internal/numeric"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -144,7 +145,7 @@ func (d *descent) begin(loss float64) bool {
 	for k := range diagonal {
 		diagonal[k] = math.Abs((d.next[k] - d.z[k]) / d.nextGradient[k])
 	}
-	if !finite(loss) || !temper(diagonal) {
+	if !numeric.Finite(loss) || !temper(diagonal) {
 		return false
 	}
 	if d.dense() {
@@ -173,7 +174,7 @@ func (d *descent) judge(loss float64) bool {
 	const decrease, flattening, mostTries, mostIdle = 1e-4, 0.7, 60, 8
 	slope, noise := floats.Dot(d.nextGradient, d.direction), d.s.noise(d.member, d.loss)
 	switch {
-	case !finite(slope) || !(loss <= d.loss+decrease*d.t*d.slope+noise):
+	case !numeric.Finite(slope) || !(loss <= d.loss+decrease*d.t*d.slope+noise):
 		d.long = d.t
 	case slope < flattening*d.slope:
 		d.short = d.t

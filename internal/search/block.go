@@ -95,12 +95,10 @@ func (simplex) project(b Block, y []float64) {
 	for k := range y {
 		y[k] = (y[k] - peak) / total
 	}
-	var level [1]float64
 	var small [16]float64
-	threshold := ir.Tensor{Kind: ir.Fold, Op: ir.OpLevel, Over: []*ir.Axis{{Len: len(y)}}}
-	threshold.Rows(level[:], y, y, slices.Grow(small[:0], len(y))[:len(y)])
+	level := ir.Level(y, slices.Grow(small[:0], len(y))[:len(y)])
 	for k := range y {
-		y[k] = total * max(y[k]-level[0], 0)
+		y[k] = total * max(y[k]-level, 0)
 	}
 }
 

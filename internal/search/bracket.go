@@ -3,6 +3,8 @@ package search
 import (
 	"math"
 	"slices"
+
+	"github.com/gamesh/gamesh/internal/numeric"
 )
 
 // firstStep is the size of a method's first move, as a share of an entry's scale.
@@ -77,7 +79,7 @@ func (s *searcher) narrow(l *line, b best, m int) float64 {
 		}
 		return step
 	}
-	if !(step >= 0 && finite(step)) {
+	if !(step >= 0 && numeric.Finite(step)) {
 		step = growth * math.Abs(p-x)
 	}
 	if l.advances = min(l.advances+1, 40); l.advances > patience {
@@ -95,8 +97,8 @@ func (s *searcher) stride(l *line, b best, m int, step float64) {
 		room = -room
 	}
 	s.trial[m] = x
-	noise, grain := s.noise(m, loss), epsilon*math.Abs(x)
-	if l.done = !(slope*room > s.enough(m, loss)) || !finite(loss) || l.closed && room <= 4*grain+0x1p-500; l.done {
+	noise, grain := s.noise(m, loss), numeric.Epsilon*math.Abs(x)
+	if l.done = !(slope*room > s.enough(m, loss)) || !numeric.Finite(loss) || l.closed && room <= 4*grain+0x1p-500; l.done {
 		return
 	}
 	if shortest := noise/slope + grain; step < shortest {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
 )
 
 // Horizon stands in for an infinite bound wherever a point is needed.
@@ -230,7 +231,7 @@ func (b Block) level(gradient, x []float64) {
 	g, least := b.Of(gradient), negligible*b.total()
 	var origin, sum, weight float64
 	for k, w := range b.Of(x) {
-		if w > least && finite(g[k]) {
+		if w > least && numeric.Finite(g[k]) {
 			if weight == 0 {
 				origin = g[k]
 			}
@@ -275,5 +276,3 @@ func (d *Domain) linearGain(m int, c, x, p []float64) float64 {
 	}
 	return max(gain, 0)
 }
-
-func finite(x float64) bool { return x-x == 0 }

@@ -3,6 +3,7 @@ package search
 import (
 	"math"
 
+	"github.com/gamesh/gamesh/internal/numeric"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -21,14 +22,14 @@ func temper(diagonal []float64) bool {
 	const chance = 30
 	sum, count := 0.0, 0.0
 	for _, h := range diagonal {
-		if h > 0 && finite(h) {
+		if h > 0 && numeric.Finite(h) {
 			sum, count = sum+math.Log(h), count+1
 		}
 	}
 	typical := math.Exp(sum / count)
 	for k, h := range diagonal {
 		diagonal[k] = typical
-		if h > 0 && finite(h) {
+		if h > 0 && numeric.Finite(h) {
 			diagonal[k] = clip(typical, h/chance, h*chance)
 		}
 	}

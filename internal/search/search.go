@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/gamesh/gamesh/internal/numeric"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -63,8 +64,6 @@ func (b *Minimum) markUnbounded(m int) {
 	}
 	b.unbounded[m] = true
 }
-
-const epsilon = 0x1p-52
 
 // searcher holds what the methods share.
 type searcher struct {
@@ -147,20 +146,20 @@ func (s *searcher) offer(b best, m int, point []float64, loss float64) {
 // noise returns the rounding error to expect in a member's loss.
 func (s *searcher) noise(m int, loss float64) float64 {
 	size := math.Abs(loss)
-	if finite(s.initial[m]) {
+	if numeric.Finite(s.initial[m]) {
 		size += math.Abs(s.initial[m])
 	}
 	if s.Magnitude != nil {
 		size += s.Magnitude[m]
 	}
-	return epsilon * size
+	return numeric.Epsilon * size
 }
 
 // enough returns a further gain that is not worth looking for.
 func (s *searcher) enough(m int, loss float64) float64 {
 	const roundings = 64
 	enough := roundings * s.noise(m, loss)
-	if gain := s.initial[m] - loss; gain > 0 && finite(gain) {
+	if gain := s.initial[m] - loss; gain > 0 && numeric.Finite(gain) {
 		enough += s.accuracy * gain
 	}
 	return enough

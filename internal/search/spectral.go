@@ -3,6 +3,8 @@ package search
 import (
 	"math"
 	"slices"
+
+	"github.com/gamesh/gamesh/internal/numeric"
 )
 
 // spectral runs the projected gradient method with Barzilai and Borwein's steps,
@@ -51,7 +53,7 @@ func (s *searcher) trustStall(m int) bool {
 // certified reports whether the member's tangent plane at x shows that nothing
 // lies much lower. It overwrites the member's trial.
 func (s *searcher) certified(m int, x, gradient []float64, loss float64) bool {
-	return math.IsInf(loss, -1) || finite(loss) && s.linearGain(m, gradient, x, s.trial) <= s.enough(m, loss)
+	return math.IsInf(loss, -1) || numeric.Finite(loss) && s.linearGain(m, gradient, x, s.trial) <= s.enough(m, loss)
 }
 
 func (s *searcher) firstLength(m int, x, gradient []float64) float64 {
@@ -67,7 +69,7 @@ func (s *searcher) firstLength(m int, x, gradient []float64) float64 {
 
 // projectedStep sets the member's trial, and reports whether it differs from x.
 func (s *searcher) projectedStep(m int, x, gradient []float64, length float64) bool {
-	const grain = 16 * epsilon
+	const grain = 16 * numeric.Epsilon
 	from, to := s.Span(m)
 	for k := from; k < to; k++ {
 		s.trial[k] = clip(x[k]-length*gradient[k], -Horizon, Horizon)
@@ -97,7 +99,7 @@ func (s *searcher) takeStep(b best, m int, gradient []float64, length float64) f
 		after += move * s.gradient[k]
 	}
 	secant, loss := distance/(after-before), s.loss[m]
-	curved := secant > 0 && finite(secant)
+	curved := secant > 0 && numeric.Finite(secant)
 	// Where the losses are too close to tell apart, the slopes still can.
 	if loss < b.loss[m] || loss <= b.loss[m]+s.noise(m, b.loss[m]) && before+after < 0 {
 		copy(b.point[from:to], s.trial[from:to])

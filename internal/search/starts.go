@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
 )
 
 // plan says how widely to look for a better minimum than the nearest.
@@ -191,11 +192,11 @@ const usualFan, widestFan = 9, 18
 // fan out from x, to sinh(fan) times its size.
 func spread(x, lo, hi, quantile, fan float64) float64 {
 	switch {
-	case quantile == 0 && finite(lo):
+	case quantile == 0 && numeric.Finite(lo):
 		return lo // exactly, since the loss may jump there
-	case quantile == 1 && finite(hi):
+	case quantile == 1 && numeric.Finite(hi):
 		return hi
-	case finite(hi - lo):
+	case numeric.Finite(hi - lo):
 		return min(lo+(hi-lo)*quantile, hi)
 	}
 	return fanOut(x, lo, hi, quantile, fan)

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/analysis"
 	"github.com/gamesh/gamesh/internal/lower"
 	"github.com/gamesh/gamesh/internal/report"
 	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -44,7 +44,7 @@ func (s *Session) Assert(ctx context.Context, condition syntax.Expr) error {
 	lines := []string{"assertion failed: " + brief(condition.Text())}
 	if len(v.Shape) > 0 {
 		failures := len(v.Data) - count(v.Data, 1)
-		lines = append(lines, fmt.Sprintf("false at %d of %d entries, first at %s", failures, len(v.Data), game.EntryName("", v.Shape, first)))
+		lines = append(lines, fmt.Sprintf("false at %d of %d entries, first at %s", failures, len(v.Data), wording.Entry("", v.Shape, first)))
 	}
 	for _, side := range sides(condition) {
 		// A side that is only defined where the rest lets it be has nothing to show.

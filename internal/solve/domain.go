@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
 )
 
 // domain is the joint action set, in numbers.
@@ -131,7 +132,7 @@ func (d *domain) projectSum(p projection, b block, z []float64, m *metric, softn
 		if b.kind == game.Budget {
 			next, slack = budgetPrice(sum+rate*price-total, rate, m.barrier(first, softness)/m.step[first])
 		}
-		if next = max(next, least); !(next > price || step == 0) || math.Abs(next-price)*rate <= 8*epsilon*total {
+		if next = max(next, least); !(next > price || step == 0) || math.Abs(next-price)*rate <= 8*numeric.Epsilon*total {
 			if slack > 0 {
 				rate += slack / next
 			}

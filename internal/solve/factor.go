@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/gamesh/gamesh/internal/numeric"
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
@@ -40,7 +41,7 @@ func factoriseDense(m *meter, n int, column columns) factors {
 	for k := range n {
 		column(f.lu.Data[k*n:][:n], k)
 	}
-	if m.charge(denseFactorWork(n)); !finite(f.lu.Data) || !lapack64.Getrf(f.lu, f.pivots) {
+	if m.charge(denseFactorWork(n)); !numeric.AllFinite(f.lu.Data...) || !lapack64.Getrf(f.lu, f.pivots) {
 		return nil
 	}
 	return f

@@ -2,13 +2,13 @@ package solve
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamesh/gamesh/autodiff"
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/ir"
 )
 
@@ -156,7 +156,7 @@ func (f *field) at(v, x []float64) bool {
 	const farthest = 1e100 // so that squares of lengths do not overflow
 	f.run(f.value, x, f.values)
 	copy(v, f.values)
-	return finite(f.values) && floats.Dot(x, x) < farthest*farthest
+	return numeric.AllFinite(f.values...) && floats.Dot(x, x) < farthest*farthest
 }
 
 // linearise makes times use the Jacobian at x, which must not change meanwhile.
@@ -172,12 +172,4 @@ func (f *field) times(dv, dx []float64) {
 func (f *field) run(e *game.Evaluator, x, out []float64) {
 	f.check(e.Eval(f.ctx, x, out))
 	f.charge(evaluationWork(len(f.regions), e.Function))
-}
-
-func finite(v []float64) bool {
-	zero := 0.0
-	for _, x := range v {
-		zero += x - x
-	}
-	return !math.IsNaN(zero)
 }

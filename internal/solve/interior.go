@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
 )
 
 // interior is a primal-dual interior-point method. In a monotone game it takes a
@@ -94,7 +95,7 @@ func (t *interior) run(start []float64) []float64 {
 		settled := t.settled()
 		left := m.norm(floats.SubTo(t.dz, settled, t.now.x))
 		if left < polishAt {
-			if t.polish(settled, t.spent-polished) || left < epsilon {
+			if t.polish(settled, t.spent-polished) || left < numeric.Epsilon {
 				return nil
 			}
 			polishAt, polished = left/30, t.spent
@@ -133,7 +134,7 @@ func (t *interior) begin(start []float64) bool {
 		now.slack[i] = t.room(w, now.x)
 		now.force[i] = product / now.slack[i]
 	}
-	return finite(now.force)
+	return numeric.AllFinite(now.force...)
 }
 
 // room returns the true slack of a wall at x, and turns a ball's contacts to face x.

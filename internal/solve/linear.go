@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamesh/gamesh/internal/numeric"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 )
@@ -49,7 +50,7 @@ func (l *linear) solve(b []float64, tolerance, deadline float64) bool {
 	}
 	most := min(n, max(leastBasis, basisMemory/n))
 	if l.solveLocally(b, tolerance, min(most, fewProducts), deadline) {
-		return finite(b)
+		return numeric.AllFinite(b...)
 	}
 	if !l.fresh {
 		kept, work := l.plan(n)
@@ -62,7 +63,7 @@ func (l *linear) solve(b []float64, tolerance, deadline float64) bool {
 		l.avoidable += max(l.spent-before-routine, 0)
 		if reached || math.IsInf(work, 1) {
 			copy(b, x)
-			return finite(b)
+			return numeric.AllFinite(b...)
 		}
 		l.factorise(kept)
 	}
@@ -71,7 +72,7 @@ func (l *linear) solve(b []float64, tolerance, deadline float64) bool {
 	}
 	x, _ := l.gmres(b, tolerance, most, math.Inf(1))
 	copy(b, x)
-	return finite(b)
+	return numeric.AllFinite(b...)
 }
 
 // plan returns the unknowns that a factorisation would keep, and its likely work.

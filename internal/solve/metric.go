@@ -7,8 +7,6 @@ import (
 	"github.com/gamesh/gamesh/game"
 )
 
-const epsilon = 0x1p-52
-
 // metric gives each entry its own units near some point, so that no method
 // depends on how actions and losses are scaled.
 type metric struct {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamesh/gamesh/internal/numeric"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -137,7 +138,7 @@ func (t *newton) measure(it *iterate) {
 // rounded reports whether the residual is lost in the last digit of every entry.
 func (t *newton) rounded() bool {
 	for k, r := range t.now.residual {
-		if math.Abs(r) > epsilon*math.Abs(t.now.z[k]) {
+		if math.Abs(r) > numeric.Epsilon*math.Abs(t.now.z[k]) {
 			return false
 		}
 	}
@@ -148,7 +149,7 @@ func (t *newton) rounded() bool {
 func (t *newton) direct(deadline float64) bool {
 	norm := t.now.norm
 	floats.ScaleTo(t.move, -1, t.now.residual)
-	tolerance := min(max(norm, 1e-6, epsilon/norm), 1e-3)
+	tolerance := min(max(norm, 1e-6, numeric.Epsilon/norm), 1e-3)
 	t.system.set(t.now.projection, 1e-3*min(max(norm, 1e-8), 1))
 	return t.system.solve(t.move, tolerance, deadline)
 }

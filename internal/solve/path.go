@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamesh/gamesh/internal/numeric"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -123,7 +124,7 @@ func (p *path) step(stride float64) (corrections int, ok bool) {
 	p.unit[n] = p.point[n]
 	copy(p.trial, p.point)
 	p.shift(stride, p.tangent)
-	tolerance := 1e-4*min(p.trial[n], 1) + 4*epsilon
+	tolerance := 1e-4*min(p.trial[n], 1) + 4*numeric.Epsilon
 	for allowed := 0.5; ; corrections++ {
 		if corrections > mostCorrections || !p.linearise() {
 			return corrections, false

@@ -3,6 +3,8 @@ package solve
 import (
 	"math"
 	"slices"
+
+	"github.com/gamesh/gamesh/internal/numeric"
 )
 
 // In a game with no equilibrium a method may run off towards infinity, to where
@@ -37,7 +39,7 @@ func (w *worker) ranAway(c candidate) int {
 		if c.kinked && math.Abs(moved) < far*far {
 			continue // no gradient vanishes at a kink
 		}
-		if math.Abs(moved) > far && left > min(noticeable, far*epsilon*math.Abs(moved)) {
+		if math.Abs(moved) > far && left > min(noticeable, far*numeric.Epsilon*math.Abs(moved)) {
 			return k
 		}
 	}

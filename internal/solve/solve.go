@@ -16,6 +16,8 @@ import (
 
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/analysis"
+	"github.com/gamesh/gamesh/internal/numeric"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -57,7 +59,7 @@ func newSearch(ctx context.Context, in *game.Instance, opt Options) (*search, er
 		return nil, err
 	}
 	s := &search{instance: in, domain: newDomain(in), programs: programs, judge: analysis.NewJudge(in, opt.Tol), start: in.Start, runaway: -1}
-	if opt.Start != nil && finite(opt.Start) {
+	if opt.Start != nil && numeric.AllFinite(opt.Start...) {
 		n := len(opt.Start)
 		p := newProjection(n)
 		s.domain.project(p, opt.Start, newMetric(n), 0)
@@ -125,7 +127,7 @@ func (s *search) advice(verdict result.Point) []string {
 	case verdict.Violation > verdict.Tol && (runaway == nil || runaway.Player.Role == game.Multiplier):
 		return append(advice, "A constraint is still broken. Check that the constraints and the sets can all hold at once.")
 	case runaway != nil:
-		name := game.EntryName(runaway.Var.Name, runaway.Var.Shape, s.runaway-runaway.Offset)
+		name := wording.Entry(runaway.Var.Name, runaway.Var.Shape, s.runaway-runaway.Offset)
 		if runaway.Player.Role == game.Multiplier {
 			return append(advice, fmt.Sprintf("The price %s grows without bound. Leave its constraint some room.", name))
 		}

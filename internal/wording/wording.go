@@ -25,6 +25,10 @@ func Rounded(x float64, digits int) string {
 	return shortExponent(strconv.FormatFloat(x, 'g', digits, 64))
 }
 
+// Value is Rounded for a message about a value: to enough digits to show a near
+// miss, and too few to show rounding.
+func Value(x float64) string { return Rounded(x, 10) }
+
 // Number is Rounded for a result, whose size should be plain at a glance: a whole
 // number below 1e9 is given in full, and any other below 1e6 has all its units.
 func Number(x float64, digits int) string {
