@@ -110,5 +110,5 @@ func (b Builtin) Choose(pos result.Position, o Options) (Choice, error) {
 
 func (b Builtin) choice(pos result.Position, o Options) Choice {
 	o.Geometry = cmp.Or(b.Geometry, o.Geometry)
-	return Choice{Name: cmp.Or(b.AliasOf, b.Name), Label: b.Name, Pos: pos, Rule: b.rule, Options: o, Traits: b.traits}
+	return Choice{Label: b.Name, Pos: pos, Rule: b.rule, Options: o, Traits: b.traits}
 }

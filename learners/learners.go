@@ -76,7 +76,6 @@ type Traits struct {
 
 // Choice is a learner, with its options, for a player or some of a family.
 type Choice struct {
-	Name  string // the learner that it is, with any alias resolved
 	Label string // as the user spelt it, options and all
 	Pos   result.Position
 	Rule  Rule

@@ -225,7 +225,7 @@ func (a adviser) firstChoice(test func(learners.Choice) bool) (player string, ch
 }
 
 func (a adviser) plainLearner() string {
-	player, c := a.firstChoice(func(c learners.Choice) bool { return slices.Contains([]string{"md", "da", "ftl", "rmplus"}, c.Name) })
+	player, c := a.firstChoice(func(c learners.Choice) bool { return c.Circles })
 	alone := len(a.judge.seats) == 1 && a.judge.seats[0].Member == nil
 	if player == "" || alone || a.Run.Status != result.Diverged && !a.swings() {
 		return ""

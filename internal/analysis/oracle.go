@@ -77,8 +77,6 @@ func assign(v *ir.Var, axes []*ir.Axis, body *ir.Node) engine.Assign {
 
 // survey notes whether the reply passes through a kink or near a singularity.
 func (d *deviation) survey(loss *ir.Node) {
-	kinks := []ir.Op{ir.OpAbs, ir.OpSign, ir.OpNorm, ir.OpMin, ir.OpMax, ir.OpFloor, ir.OpCeil, ir.OpMod, ir.OpCall}
-	poles := []ir.Op{ir.OpSqrt, ir.OpRsqrt, ir.OpLog, ir.OpLog1p, ir.OpXlogx, ir.OpTan, ir.OpCall}
 	moves := ir.Reader(d.replies...)
 	ir.Walk(func(n *ir.Node) {
 		if !moves(n) {
@@ -89,9 +87,9 @@ func (d *deviation) survey(loss *ir.Node) {
 			op = n.Tensor.Op
 		}
 		// As reductions, these two only shift the terms of a logsumexp.
-		clips := n.Op == ir.OpLower || n.Op == ir.OpUpper
-		d.kinked = d.kinked || clips || slices.Contains(kinks, op) || op.IsCondition()
-		d.singular = d.singular || slices.Contains(poles, op) || op == ir.OpDiv && moves(n.Args[1]) || op == ir.OpPow && n.Partial
+		shifts := n.Op == ir.OpLoad && (op == ir.OpLower || op == ir.OpUpper)
+		d.kinked = d.kinked || op.Kinked() && !shifts
+		d.singular = d.singular || op.Steep() || op == ir.OpDiv && moves(n.Args[1]) || op == ir.OpPow && n.Partial
 	}, loss)
 }
 
