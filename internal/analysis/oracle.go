@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/gamesh/gamesh/autodiff"
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/engine"
 	"github.com/gamesh/gamesh/internal/search"
@@ -52,8 +51,7 @@ func compileDeviation(ctx context.Context, g *game.Game, p *game.Player, rows in
 	total := func(n *ir.Node) *ir.Node { return n }
 	for k, v := range p.Variables {
 		d.gradient = append(d.gradient, b.NewVar("gradient", v.Var.Shape...))
-		target := autodiff.Target{Var: d.replies[k], Axes: v.Axes, Owner: map[*ir.Axis]*ir.Node{p.Member: v.Owner}}
-		assigns = append(assigns, assign(d.gradient[k], v.Axes, autodiff.Gradient(b, loss, target)))
+		assigns = append(assigns, assign(d.gradient[k], v.Axes, g.Space(p, v).Gradient(loss, d.replies[k])))
 	}
 	d.survey(loss)
 	if rows != oneRound {

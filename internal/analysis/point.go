@@ -133,7 +133,7 @@ func (p *Point) broken(ctx context.Context) (broken bool, err error) {
 	if worst, err := p.Violation(ctx); !(worst > p.tol) || err != nil {
 		return false, err
 	}
-	if _, err := p.FirstOrder(ctx); p.near == nil || err != nil {
+	if _, err := p.firstOrder(ctx); p.near == nil || err != nil {
 		return true, err
 	}
 	p.breaches(func(k int, breach float64) {

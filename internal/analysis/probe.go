@@ -198,9 +198,9 @@ func (p *Point) othersRanges(ctx context.Context, s *seat, like *ranges) (*range
 	return r, nil
 }
 
-// FirstOrder reports whether the first-order conditions hold at some point that
+// firstOrder reports whether the first-order conditions hold at some point that
 // is within the tolerance, as far as probes around this one can tell.
-func (p *Point) FirstOrder(ctx context.Context) (bool, error) {
+func (p *Point) firstOrder(ctx context.Context) (bool, error) {
 	if err := p.prepare(ctx); err != nil || !numeric.AllFinite(p.v...) || !numeric.AllFinite(p.x...) {
 		return false, err
 	}
@@ -249,7 +249,7 @@ func (p *Point) hopeless() bool {
 }
 
 // shortfall estimates how many times the tolerance the point is from meeting the
-// first-order conditions, to within a factor of 2. FirstOrder must have failed.
+// first-order conditions, to within a factor of 2. firstOrder must have failed.
 func (p *Point) shortfall() float64 {
 	fails, holds := 0, 64
 	for holds-fails > 1 {

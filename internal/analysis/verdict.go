@@ -49,7 +49,7 @@ func (p *Point) status(ctx context.Context) (result.Status, *gainer, error) {
 }
 
 func (p *Point) rule(ctx context.Context) (result.Status, *gainer, error) {
-	holds, err := p.FirstOrder(ctx)
+	holds, err := p.firstOrder(ctx)
 	if err != nil {
 		return result.Unfinished, nil, err
 	}

@@ -84,7 +84,7 @@ func (c *checker) gradient(r game.Region, loss *ir.Node, v *ir.Var) *ir.Node {
 	if loss == nil {
 		return c.g.Const(0)
 	}
-	return autodiff.Gradient(c.g, loss, autodiff.Target{Var: v, Axes: r.Axes, Owner: map[*ir.Axis]*ir.Node{r.Player.Member: r.Owner}})
+	return r.Gradient(loss, v)
 }
 
 // along differentiates formulas as each variable, or its stand-in, moves along dir.

@@ -16,7 +16,7 @@ type Batch struct {
 	errs   []error // why a row could not start
 	faulty []bool
 	state  ir.Env // see states
-	*session
+	*stepper
 }
 
 // BatchSize returns how many rows like this one are worth playing together. It
@@ -45,7 +45,7 @@ func (plan *Plan) Batch(ctx context.Context, rows []Row) (*Batch, error) {
 		b.envs = append(b.envs, plan.env(row))
 		firsts[k], b.errs[k] = round.firsts(ctx, b.envs[k])
 	}
-	if b.session, err = newSession(ctx, round, rows[0], b.envs); err != nil {
+	if b.stepper, err = newStepper(ctx, round, rows[0], b.envs); err != nil {
 		return nil, err
 	}
 	// A row that cannot start plays from another's state, and is never read.
@@ -60,9 +60,6 @@ func (plan *Plan) Batch(ctx context.Context, rows []Row) (*Batch, error) {
 	b.series = newSeries(rows[0], slices.ContainsFunc(rows, func(row Row) bool { return !bounded(row) }))
 	return b, ctx.Err()
 }
-
-// Rounds returns the number of rounds played.
-func (b *Batch) Rounds() int { return b.rounds }
 
 // Advance plays n more rounds in every row. A fault in one row does not touch the
 // others. After an error the batch is of no more use.
@@ -96,7 +93,7 @@ func (b *Batch) Run(ctx context.Context, k int) (*Run, error) {
 		}
 		return alone, alone.Advance(ctx, b.rounds)
 	}
-	s, err := newSession(ctx, b.round, row, b.envs[k:k+1])
+	s, err := newStepper(ctx, b.round, row, b.envs[k:k+1])
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +108,7 @@ func (b *Batch) Run(ctx context.Context, k int) (*Run, error) {
 	for j, series := range s.series {
 		series.takeRow(b.series[j], k, rows)
 	}
-	return &Run{Row: row, Plan: b.round.plan, session: s, env: b.envs[k], sound: b.rounds}, nil
+	return &Run{Row: row, Plan: b.round.plan, stepper: s, env: b.envs[k], sound: b.rounds}, nil
 }
 
 // states returns a copy of every state, made once for all the rows.

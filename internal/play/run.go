@@ -35,7 +35,7 @@ type Run struct {
 	// rounds so far and the action about to be played, which it must not keep.
 	Progress func(rounds int, x []float64)
 
-	*session
+	*stepper
 	env      ir.Env
 	hosts    *hosts // nil unless the host plays
 	replay   bool   // the rounds have been checked and sampled before
@@ -74,12 +74,12 @@ func (r *round) begin(ctx context.Context, row Row) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := newSession(ctx, r, row, []ir.Env{env})
+	s, err := newStepper(ctx, r, row, []ir.Env{env})
 	if err != nil {
 		return nil, err
 	}
 	s.begin([]ir.Env{firsts})
-	return &Run{Row: row, Plan: r.plan, session: s, env: env}, nil
+	return &Run{Row: row, Plan: r.plan, stepper: s, env: env}, nil
 }
 
 // Advance plays n more rounds. The numbers do not depend on how a run is divided

@@ -59,7 +59,7 @@ func (r *Run) taken(which int) []Sample {
 	return slices.DeleteFunc(slices.Clone(all), func(s Sample) bool { return s.Round > r.rounds })
 }
 
-// The places of the series in a session.
+// The places of the series in a stepper.
 const (
 	detail = iota
 	snapshots
@@ -74,7 +74,7 @@ const smallGame = 256
 // before, so a series is thinned as its run grows.
 type series struct {
 	after func(round, scale int) int                  // the next round to sample
-	read  func(s *session, spare []float64) []float64 // may overwrite a sample that is to go
+	read  func(s *stepper, spare []float64) []float64 // may overwrite a sample that is to go
 	most  int                                         // the oldest samples go, beyond that many; 0 means that thinning alone bounds them
 
 	scale, due int
@@ -106,7 +106,7 @@ func bounded(row Row) bool {
 
 // aim thins the series for a run that is to end at that round. It looks only so
 // far ahead, since the run may be cut short.
-func (s *session) aim(end int) {
+func (s *stepper) aim(end int) {
 	const lookahead = 16
 	scale := bits.Len(uint(min(end, lookahead*max(s.rounds, lookahead)) - 1))
 	for _, series := range s.series {
@@ -124,7 +124,7 @@ func (s *session) aim(end int) {
 
 // visit takes a sample if one is due in the round about to be played, and returns
 // the round of the next.
-func (r *series) visit(s *session, round int) int {
+func (r *series) visit(s *stepper, round int) int {
 	if round < r.due {
 		return r.due
 	}
@@ -173,15 +173,15 @@ func jittered(count, finest int) func(round, scale int) int {
 // powerOfTwo is the schedule of the powers of two, less the early ones.
 func powerOfTwo(round, scale int) int { return 1 << max(bits.Len(uint(round)), scale-4) }
 
-func readAll(s *session, spare []float64) []float64 {
+func readAll(s *stepper, spare []float64) []float64 {
 	if spare == nil {
 		spare = make([]float64, len(s.last))
 	}
 	return s.pending(spare)
 }
 
-func readSome(places []place) func(*session, []float64) []float64 {
-	return func(s *session, _ []float64) []float64 {
+func readSome(places []place) func(*stepper, []float64) []float64 {
+	return func(s *stepper, _ []float64) []float64 {
 		rows := s.program.rows
 		into := make([]float64, 0, len(places)*rows)
 		for _, p := range places {
@@ -194,7 +194,7 @@ func readSome(places []place) func(*session, []float64) []float64 {
 	}
 }
 
-func readPeaks(s *session, _ []float64) []float64 {
+func readPeaks(s *stepper, _ []float64) []float64 {
 	rows := s.program.rows
 	into := make([]float64, rows)
 	for _, r := range s.regions {

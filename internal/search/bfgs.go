@@ -117,7 +117,7 @@ func (d *descent) advance(b best) bool {
 		b.shape().pull(b, d.next[from:to], b.Of(s.gradient), d.nextGradient[from:to])
 	})
 	from, to := s.Span(m)
-	if math.IsInf(loss, -1) || loss == b.loss[m] && floats.Norm(s.trial[from:to], math.Inf(1)) >= Horizon {
+	if math.IsInf(loss, -1) || loss == b.loss[m] && floats.Norm(s.trial[from:to], math.Inf(1)) >= horizon {
 		return false
 	}
 	going := false

@@ -63,7 +63,7 @@ func (box) project(b Block, y []float64) {
 func (box) minimise(b Block, c, p []float64) float64 {
 	for k := range p {
 		if c[k] != 0 {
-			p[k] = clip(math.Copysign(Horizon, -c[k]), b.Lo.At(k), b.Hi.At(k))
+			p[k] = clip(math.Copysign(horizon, -c[k]), b.Lo.At(k), b.Hi.At(k))
 		}
 	}
 	return 0

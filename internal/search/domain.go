@@ -9,8 +9,8 @@ import (
 	"github.com/gamesh/gamesh/internal/numeric"
 )
 
-// Horizon stands in for an infinite bound wherever a point is needed.
-const Horizon = 1e100
+// horizon stands in for an infinite bound wherever a point is needed.
+const horizon = 1e100
 
 // Domain is the action sets of one player's members. Its vectors are packed:
 // each member's entries lie together, and so do those of each block.

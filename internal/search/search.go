@@ -200,7 +200,7 @@ func (s *searcher) conclude(found best, x []float64) (*Minimum, error) {
 	result := &Minimum{Point: found.point, Gain: s.initial, Loss: found.loss, Settled: s.settled}
 	escaped := false
 	for k, p := range found.point {
-		if size := math.Abs(p); size > far && (size > far*math.Abs(x[k]) || size >= Horizon) {
+		if size := math.Abs(p); size > far && (size > far*math.Abs(x[k]) || size >= horizon) {
 			escaped = true
 		}
 	}

@@ -72,7 +72,7 @@ func (s *searcher) projectedStep(m int, x, gradient []float64, length float64) b
 	const grain = 16 * numeric.Epsilon
 	from, to := s.Span(m)
 	for k := from; k < to; k++ {
-		s.trial[k] = clip(x[k]-length*gradient[k], -Horizon, Horizon)
+		s.trial[k] = clip(x[k]-length*gradient[k], -horizon, horizon)
 	}
 	for b := range s.blocks(m) {
 		b.shape().project(b, b.Of(s.trial))

@@ -13,9 +13,9 @@ import (
 	"github.com/gamesh/gamesh/result"
 )
 
-// session is a machine that plays rounds, for one row or several. In all its
+// stepper is a machine that plays rounds, for one row or several. In all its
 // arrays the row is the last axis.
-type session struct {
+type stepper struct {
 	round   *round
 	program *program
 	machine *engine.Machine
@@ -30,14 +30,14 @@ type session struct {
 	scratch []float64
 }
 
-// newSession returns a session whose state is all 0.
-func newSession(ctx context.Context, r *round, row Row, envs []ir.Env) (*session, error) {
+// newStepper returns a stepper whose state is all 0.
+func newStepper(ctx context.Context, r *round, row Row, envs []ir.Env) (*stepper, error) {
 	in := row.Instance
 	p, err := r.program(ctx, envs, row.Serial)
 	if err != nil {
 		return nil, err
 	}
-	s := &session{round: r, program: p, machine: p.machine(envs), regions: in.Regions, before: ir.Env{}}
+	s := &stepper{round: r, program: p, machine: p.machine(envs), regions: in.Regions, before: ir.Env{}}
 	s.last = make([]float64, len(in.Start)*p.rows)
 	for _, v := range r.perRound {
 		s.before[v] = make([]float64, v.Size()*p.rows)
@@ -45,8 +45,8 @@ func newSession(ctx context.Context, r *round, row Row, envs []ir.Env) (*session
 	return s, nil
 }
 
-// begin puts the session in round 1, given each row's states there.
-func (s *session) begin(firsts []ir.Env) {
+// begin puts the stepper in round 1, given each row's states there.
+func (s *stepper) begin(firsts []ir.Env) {
 	for v := range firsts[0] {
 		s.machine.Set(s.program.of(v), interleave(s.room(v), firsts, v))
 	}
@@ -54,14 +54,14 @@ func (s *session) begin(firsts []ir.Env) {
 }
 
 // read returns a state, in memory that the next read overwrites.
-func (s *session) read(v *ir.Var) []float64 {
+func (s *stepper) read(v *ir.Var) []float64 {
 	entries := s.room(v)
 	s.machine.Get(s.program.of(v), entries)
 	return entries
 }
 
 // room returns scratch memory for a state.
-func (s *session) room(v *ir.Var) []float64 {
+func (s *stepper) room(v *ir.Var) []float64 {
 	size := s.program.of(v).Size()
 	if cap(s.scratch) < size {
 		s.scratch = make([]float64, size)
@@ -70,7 +70,7 @@ func (s *session) room(v *ir.Var) []float64 {
 }
 
 // pending writes the joint action that the next round will play.
-func (s *session) pending(x []float64) []float64 {
+func (s *stepper) pending(x []float64) []float64 {
 	rows := s.program.rows
 	for _, r := range s.regions {
 		s.machine.Get(s.program.of(r.Var), x[r.Offset*rows:][:r.Var.Size()*rows])
@@ -80,7 +80,7 @@ func (s *session) pending(x []float64) []float64 {
 
 // settle keeps, as those of a round, the action and step sizes that the state
 // holds. The step that plays a round overwrites them.
-func (s *session) settle(round int) {
+func (s *stepper) settle(round int) {
 	s.pending(s.last)
 	for _, v := range s.round.perRound {
 		s.machine.Get(s.program.of(v), s.before[v])
@@ -89,7 +89,7 @@ func (s *session) settle(round int) {
 }
 
 // playTo plays up to and including a round, and settles it if it is the last.
-func (s *session) playTo(ctx context.Context, end int, last bool) error {
+func (s *stepper) playTo(ctx context.Context, end int, last bool) error {
 	for s.rounds < end {
 		next, stop := s.rounds+1, end
 		if last && next == end {
@@ -112,7 +112,7 @@ func (s *session) playTo(ctx context.Context, end int, last bool) error {
 
 // step plays n rounds. A long round that is under way when ctx ends gets a little
 // more time, since cutting it short spoils the whole run.
-func (s *session) step(ctx context.Context, n int) (done int, err error) {
+func (s *stepper) step(ctx context.Context, n int) (done int, err error) {
 	const longRound, grace = 1e7, 35 * time.Millisecond
 	if s.program.Cost() < longRound || ctx.Err() != nil {
 		return s.machine.Step(ctx, n)
@@ -126,9 +126,9 @@ func (s *session) step(ctx context.Context, n int) (done int, err error) {
 	return done, err
 }
 
-// windDown makes an interrupted session readable. The action of its last round
+// windDown makes an interrupted stepper readable. The action of its last round
 // is gone, so it plays one more if that is quick.
-func (s *session) windDown(ctx context.Context) {
+func (s *stepper) windDown(ctx context.Context) {
 	const grace = 25 * time.Millisecond
 	if s.torn || s.settled == s.rounds {
 		return
@@ -140,13 +140,13 @@ func (s *session) windDown(ctx context.Context) {
 
 // stride returns how many rounds to play before looking up: a few milliseconds'
 // worth, and fewer early on, when most faults come.
-func (s *session) stride() int {
+func (s *stepper) stride() int {
 	const work, fewest = 3e7, 64
 	return max(1, min(int(work/max(1, s.program.Cost())), max(fewest, s.rounds/4)))
 }
 
 // afford refuses a run of that many rounds if it is past the limit on work.
-func (s *session) afford(rounds int, limit float64) error {
+func (s *stepper) afford(rounds int, limit float64) error {
 	if work := float64(rounds) * s.program.Cost() / float64(s.program.rows); limit > 0 && work > limit {
 		return fmt.Errorf("%w: %d rounds take %.3g operations, and the limit on work is %.3g", result.ErrLimit, rounds, work, limit)
 	}
@@ -154,7 +154,7 @@ func (s *session) afford(rounds int, limit float64) error {
 }
 
 // faults marks the rows in which a round has gone wrong.
-func (s *session) faults(faulty []bool) {
+func (s *stepper) faults(faulty []bool) {
 	for _, v := range s.round.sentinels {
 		entries := s.read(v)
 		if numeric.AllFinite(entries...) {
