@@ -110,29 +110,3 @@ func (g *Game) Price(m *Player) ir.Array {
 	}
 	return sides[0].Array(price)
 }
-
-// excess returns how far each entry of a multiplier's constraint is broken: 0
-// where it holds.
-func (g *Game) excess(m *Player) ir.Array {
-	gr, worst := g.Graph, g.Graph.Const(0)
-	for _, side := range m.Constraint.sides() {
-		excess := side.excess(gr, m.Constraint.Value)
-		if side.equal {
-			excess = gr.Apply(ir.OpAbs, excess)
-		}
-		worst = gr.Apply(ir.OpMax, worst, excess)
-	}
-	return ir.Array{Axes: m.Variables[0].Axes, Body: worst}
-}
-
-// Violation returns the most by which any constraint is broken.
-func (g *Game) Violation() *ir.Node {
-	worst := g.Graph.Const(0)
-	for _, p := range g.Players {
-		if p.Role == Multiplier {
-			excess := g.excess(p)
-			worst = g.Graph.Apply(ir.OpMax, worst, g.Graph.Reduce(ir.OpMax, excess.Body, excess.Axes...))
-		}
-	}
-	return worst
-}

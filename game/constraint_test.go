@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/analysis"
 	"github.com/gamesh/gamesh/internal/gametest"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
@@ -44,8 +45,8 @@ func TestPricesEnterTheGradients(t *testing.T) {
 		}
 		gametest.Near(t, name+": field", field, c.field, 0)
 		gametest.Near(t, name+": price", d.Game.Named(at)[2].Data, []float64{c.price}, 0)
-		violation := gametest.Must(ir.Eval(t.Context(), in.At(at), ir.Scalar(d.Game.Violation())))(t)
-		gametest.Near(t, name+": violation", violation, []float64{c.violation}, 0)
+		violation := gametest.Must(analysis.NewJudge(in, 1e-8).At(at, 1).Violation(t.Context()))(t)
+		gametest.Near(t, name+": violation", []float64{violation}, []float64{c.violation}, 0)
 	}
 }
 
