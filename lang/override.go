@@ -70,10 +70,8 @@ func (s *script) applyOverrides(ctx context.Context, all overrides, statements [
 			set.Values = append(set.Values, syntax.Assignment{Span: o.Span, Name: o.Name, Value: o.Value})
 		default:
 			fault := result.Errorf(result.Position{}, "cannot set %s: the script has no param of that name", name)
-			if near := spell.Nearest(name, declared); near != "" {
-				return fault.Hintf("did you mean %s?", near)
-			}
-			return fault.Hintf("only what a param statement declares can be set")
+			fault.Hint = spell.Hint(name, declared, "only what a param statement declares can be set")
+			return fault
 		}
 	}
 	return s.in.session.Set(ctx, set)

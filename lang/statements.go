@@ -7,10 +7,13 @@ import (
 	"io"
 	"path/filepath"
 
+	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/check"
 	"github.com/gamesh/gamesh/internal/files"
 	"github.com/gamesh/gamesh/internal/help"
 	"github.com/gamesh/gamesh/internal/session"
 	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/learners"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -67,6 +70,30 @@ func (in *Interpreter) execSolve(ctx context.Context) (result.Result, error) {
 	return r, failure(r.Failure)
 }
 
+func (in *Interpreter) execCheck(ctx context.Context) (result.Result, error) {
+	model, instance, err := in.session.Game(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plan, _, err := in.session.Plan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	options := check.Options{
+		Learners: map[*game.Player][]learners.Choice{},
+		Noise:    in.session.Settings.Noise,
+		Playable: func(t int) bool { return model.CheckRounds(ctx, t, t) == nil },
+	}
+	for _, p := range model.Game.Players {
+		options.Learners[p] = plan.Choices(p)
+	}
+	r, err := check.Game(ctx, instance, options)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
 // optional keeps a nil pointer from becoming a result that is not nil.
 func optional[R interface {
 	comparable
@@ -84,13 +111,6 @@ func failure(fault *result.Error) error {
 		return nil
 	}
 	return fault
-}
-
-func (in *Interpreter) execShow(ctx context.Context, stmt *syntax.Show) (result.Result, error) {
-	if stmt.Grad != nil {
-		return in.execShowGrad(ctx, stmt.Grad)
-	}
-	return &result.Text{Statement: "show", Body: in.session.Describe(ctx)}, nil
 }
 
 func execHelp(stmt *syntax.Help) (result.Result, error) {

@@ -205,8 +205,8 @@ func regrets(g *game.Game) []string {
 
 func isAction(g *game.Game, entry lower.Entry) bool {
 	named := func(v *game.Variable) bool { return v.Var.Name == entry.Name }
-	return entry.Kind == "constraint" ||
-		entry.Kind != "learner" && slices.ContainsFunc(g.Players, func(p *game.Player) bool { return slices.ContainsFunc(p.Variables, named) })
+	return entry.Kind == lower.KindConstraint ||
+		entry.Kind != lower.KindLearner && slices.ContainsFunc(g.Players, func(p *game.Player) bool { return slices.ContainsFunc(p.Variables, named) })
 }
 
 func (e *experiment) rows() int { return e.size * len(e.templates) }

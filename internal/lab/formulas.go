@@ -3,14 +3,12 @@ package lab
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/gamesh/gamesh/internal/lower"
 	"github.com/gamesh/gamesh/internal/session"
 	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
@@ -92,11 +90,7 @@ func entryName(e syntax.Expr, shape []int, k int) string {
 	default:
 		text = "(" + text + ")"
 	}
-	indices := make([]string, len(shape))
-	for d, n := range slices.Backward(shape) {
-		indices[d], k = strconv.Itoa(k%n+1), k/n
-	}
-	return fmt.Sprintf("%s[%s]", text, strings.Join(indices, ", "))
+	return wording.Entry(text, shape, k)
 }
 
 // located returns an error that is not nil as a *result.Error with a place.

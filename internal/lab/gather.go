@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/gamesh/gamesh/internal/lower"
-	"github.com/gamesh/gamesh/internal/report"
 	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -158,7 +158,7 @@ func (e *experiment) describe(row, except, digits int) string {
 	}
 	for k, a := range e.axes {
 		if k != except && !a.isSeed() {
-			parts = append(parts, a.name+" = "+report.Number(a.values[combination], digits))
+			parts = append(parts, a.name+" = "+wording.Number(a.values[combination], digits))
 		}
 	}
 	return strings.Join(parts, ", ")

@@ -9,6 +9,7 @@ import (
 	"github.com/gamesh/gamesh/internal/report"
 	"github.com/gamesh/gamesh/internal/session"
 	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
@@ -74,7 +75,7 @@ func interval(ctx context.Context, s *session.Session, e syntax.Expr) (int, erro
 	}
 	n, err := s.Number(ctx, e, "every")
 	if err == nil && (n < 1 || n != math.Trunc(n)) {
-		err = result.Errorf(e.Pos(), "every takes a whole number of rounds from 1, not %s", report.Number(n, -1))
+		err = result.Errorf(e.Pos(), "every takes a whole number of rounds from 1, not %s", wording.Number(n, -1))
 	}
 	return int(min(n, 1<<53)), err
 }

@@ -71,6 +71,3 @@ func slice(v result.Value, k int) result.Value {
 	v.Shape, v.Data = v.Shape[1:], v.Data[k*size:(k+1)*size]
 	return v
 }
-
-// Number is wording.Number.
-func Number(x float64, digits int) string { return wording.Number(x, digits) }

@@ -13,6 +13,7 @@ import (
 	"github.com/gamesh/gamesh/internal/syntax"
 	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
+	"gonum.org/v1/gonum/floats"
 )
 
 // Assert returns an error, with the values on each side, unless every entry of
@@ -43,7 +44,7 @@ func (s *Session) Assert(ctx context.Context, condition syntax.Expr) error {
 	}
 	lines := []string{"assertion failed: " + brief(condition.Text())}
 	if len(v.Shape) > 0 {
-		failures := len(v.Data) - count(v.Data, 1)
+		failures := floats.Count(func(x float64) bool { return x != 1 }, v.Data)
 		lines = append(lines, fmt.Sprintf("false at %d of %d entries, first at %s", failures, len(v.Data), wording.Entry("", v.Shape, first)))
 	}
 	for _, side := range sides(condition) {
@@ -121,13 +122,4 @@ func shorten(text string, most int) string {
 		return short + " ..."
 	}
 	return text
-}
-
-func count(data []float64, x float64) (n int) {
-	for _, v := range data {
-		if v == x {
-			n++
-		}
-	}
-	return n
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -41,16 +42,9 @@ func (s *Session) Describe(ctx context.Context) string {
 			numbers += v.Var.Size()
 		}
 	}
-	size := fmt.Sprintf("# %s choosing %s", plural(players, "player"), plural(numbers, "number"))
+	size := fmt.Sprintf("# %s choosing %s", wording.Count(players, "player", "players"), wording.Count(numbers, "number", "numbers"))
 	if prices > 0 {
-		size += ", under " + plural(prices, "constraint")
+		size += ", under " + wording.Count(prices, "constraint", "constraints")
 	}
 	return strings.Join(append(lines, size+"."), "\n")
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/internal/play"
 	"github.com/gamesh/gamesh/learners"
 	"github.com/gamesh/gamesh/result"
@@ -28,7 +28,7 @@ func Joint(in *game.Instance, values map[string]result.Value) ([]float64, error)
 		if !scalar && (!slices.Equal(v.Shape, r.Var.Shape) || len(v.Data) != r.Var.Size()) {
 			return nil, fmt.Errorf("%s has the shape %v, not %v with %d entries", name, r.Var.Shape, v.Shape, len(v.Data))
 		}
-		if slices.ContainsFunc(v.Data, func(e float64) bool { return math.IsNaN(e) || math.IsInf(e, 0) }) {
+		if !numeric.AllFinite(v.Data...) {
 			return nil, fmt.Errorf("the value given for %s is not finite", name)
 		}
 		entries := r.Of(x)

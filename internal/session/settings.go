@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/gamesh/gamesh/internal/analysis"
-	"github.com/gamesh/gamesh/internal/report"
 	"github.com/gamesh/gamesh/internal/spell"
 	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -64,7 +64,7 @@ func (s *Session) SetNumber(name string, x float64) error {
 func (s *Settings) setNumber(name string, x float64) error {
 	setting := numericSettings[name]
 	if !setting.valid(x) {
-		return result.Errorf(result.Position{}, "%s must be %s, not %s", name, setting.wants, report.Number(x, -1))
+		return result.Errorf(result.Position{}, "%s must be %s, not %s", name, setting.wants, wording.Number(x, -1))
 	}
 	*setting.field(s) = x
 	return nil
@@ -128,7 +128,7 @@ func (s Settings) script() string {
 	for _, name := range slices.Sorted(maps.Keys(numericSettings)) {
 		field := numericSettings[name].field
 		if x := *field(&s); x != *field(&defaults) && !math.IsNaN(x) {
-			fmt.Fprintf(&text, "set %s = %s\n", name, report.Number(x, -1))
+			fmt.Fprintf(&text, "set %s = %s\n", name, wording.Number(x, -1))
 		}
 	}
 	for name, mode := range regretModes {

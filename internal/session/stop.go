@@ -6,8 +6,8 @@ import (
 
 	"github.com/gamesh/gamesh/internal/analysis"
 	"github.com/gamesh/gamesh/internal/lower"
-	"github.com/gamesh/gamesh/internal/report"
 	"github.com/gamesh/gamesh/internal/syntax"
+	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -34,7 +34,7 @@ func (s *Session) Stop(ctx context.Context, stmt *syntax.Run) (Stop, error) {
 			return stop, err
 		}
 		if n < 1 || !isWhole(n) {
-			return stop, result.Errorf(stmt.Rounds.Pos(), "the number of rounds must be a whole number from 1 to 9e15, not %s", report.Number(n, -1))
+			return stop, result.Errorf(stmt.Rounds.Pos(), "the number of rounds must be a whole number from 1 to 9e15, not %s", wording.Number(n, -1))
 		}
 		stop.Rounds = int(n)
 	}

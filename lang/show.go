@@ -6,37 +6,18 @@ import (
 	"strings"
 
 	"github.com/gamesh/gamesh/game"
-	"github.com/gamesh/gamesh/internal/check"
 	"github.com/gamesh/gamesh/internal/formula"
 	"github.com/gamesh/gamesh/internal/spell"
 	"github.com/gamesh/gamesh/internal/syntax"
 	"github.com/gamesh/gamesh/ir"
-	"github.com/gamesh/gamesh/learners"
 	"github.com/gamesh/gamesh/result"
 )
 
-func (in *Interpreter) execCheck(ctx context.Context) (result.Result, error) {
-	model, instance, err := in.session.Game(ctx)
-	if err != nil {
-		return nil, err
+func (in *Interpreter) execShow(ctx context.Context, stmt *syntax.Show) (result.Result, error) {
+	if stmt.Grad != nil {
+		return in.execShowGrad(ctx, stmt.Grad)
 	}
-	plan, _, err := in.session.Plan(ctx)
-	if err != nil {
-		return nil, err
-	}
-	options := check.Options{
-		Learners: map[*game.Player][]learners.Choice{},
-		Noise:    in.session.Settings.Noise,
-		Playable: func(t int) bool { return model.CheckRounds(ctx, t, t) == nil },
-	}
-	for _, p := range model.Game.Players {
-		options.Learners[p] = plan.Choices(p)
-	}
-	r, err := check.Game(ctx, instance, options)
-	if err != nil {
-		return nil, err
-	}
-	return r, nil
+	return &result.Text{Statement: "show", Body: in.session.Describe(ctx)}, nil
 }
 
 // execShowGrad prints the gradient in a variable, or in each variable of a player.
@@ -84,9 +65,7 @@ func differentiable(g *game.Game, name *syntax.Name) ([]game.Part, error) {
 	switch {
 	case len(parts) == 0:
 		err := result.Errorf(name.Pos(), "%s is not a player's variable", name.Name)
-		if near := spell.Nearest(name.Name, known); near != "" {
-			err.Hint = "did you mean " + near + "?"
-		}
+		err.Hint = spell.Hint(name.Name, known, "")
 		return nil, err
 	case parts[0].Player.Role == game.Multiplier:
 		return nil, result.Errorf(name.Pos(), "%s is a price, not a player's variable", name.Name)
