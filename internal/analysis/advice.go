@@ -36,7 +36,7 @@ func (s *Stats) advise(ctx context.Context, r *result.Run) ([]string, error) {
 		result.Converged:  {a.startedThere, a.unboundedGap},
 		result.Stationary: {a.localMinimum},
 		result.Unfinished: {
-			a.varies, a.noise, a.noMinimum, a.nearlyThere, a.kink, a.plainLearner, a.shortSteps, a.moreRounds,
+			a.underflow, a.varies, a.noise, a.noMinimum, a.nearlyThere, a.kink, a.plainLearner, a.shortSteps, a.moreRounds,
 			a.tooEarly, a.longSteps, a.slowToShrink, a.noProgress,
 		},
 		result.Cycling:  {a.varies, a.kink, a.plainLearner, a.longSteps, a.slowToShrink, a.unstable},
@@ -69,6 +69,13 @@ func (a adviser) unboundedGap() string {
 		return ""
 	}
 	return "The gap is inf only because, on an unbounded set, the slightest slope gains without limit."
+}
+
+func (a adviser) underflow() string {
+	if !a.Last().underflowed {
+		return ""
+	}
+	return "A gradient here is too small for a float, so play cannot move. Try another `start`, a tighter set" + a.orSolve()
 }
 
 func (a adviser) localMinimum() string {

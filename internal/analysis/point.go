@@ -21,6 +21,8 @@ type Point struct {
 	replies   map[*seat]*search.Minimum
 	situation *situation
 	ruling    *ruling
+	// underflowed records that the ruling found a gradient too small for a float.
+	underflowed bool
 }
 
 // At returns the joint action x in that round. It must not change while the

@@ -69,9 +69,14 @@ func (p *Point) rule(ctx context.Context) (result.Status, *gainer, error) {
 			continue
 		}
 		member, err := test.firstGainer(ctx, s)
+		if member < 0 && err == nil && !p.underflowed {
+			p.underflowed, err = p.underflows(ctx, s)
+		}
 		switch {
 		case err != nil:
 			return result.Unfinished, nil, err
+		case member < 0 && p.underflowed:
+			status = result.Unfinished
 		case member < 0:
 		case p.in.Convex(ctx, s.Player):
 			status = result.Unfinished
