@@ -137,7 +137,7 @@ type setFormulasKey struct{}
 func (g *Game) setFormulas() ([]setFormulas, error) {
 	var all []setFormulas
 	for _, part := range g.Parts() {
-		f := setFormulas{Part: part, first: part.First(), requirements: part.shape().requirements(part.Space)}
+		f := setFormulas{Part: part, first: part.firstAction(), requirements: part.shape().requirements(part.Space)}
 		f.lo, f.hi = part.Bounds()
 		all = append(all, f)
 	}

@@ -43,8 +43,8 @@ func (s Space) At(v *ir.Var) *ir.Node { return s.Graph.At(v, s.Axes...) }
 // Array returns a formula as an array of the variable's shape.
 func (s Space) Array(body *ir.Node) ir.Array { return ir.Array{Axes: s.Axes, Body: body} }
 
-// First returns the action of round 1.
-func (s Space) First() *ir.Node {
+// firstAction returns the action of round 1.
+func (s Space) firstAction() *ir.Node {
 	if s.Start != nil {
 		return s.Start
 	}

@@ -62,7 +62,7 @@ func (s *Session) holdsBelowBounds(ctx context.Context, condition syntax.Expr) b
 	f, err := s.Defs.Formula(ctx, condition)
 	return err == nil && !slices.ContainsFunc(f.Needs, func(lowered lower.Need) bool {
 		v, err := f.Eval(ctx, func(need lower.Need) (result.Value, error) {
-			v, err := s.Supply(ctx, need)
+			v, err := s.supply(ctx, need)
 			if v.Bound && need.Var == lowered.Var {
 				v.Data = slices.Repeat([]float64{math.Inf(-1)}, len(v.Data))
 			}

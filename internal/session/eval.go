@@ -45,7 +45,7 @@ func (s *Session) together(ctx context.Context) func(syntax.Expr) (result.Value,
 				Because(result.ErrLimit)
 		}
 		v, err := f.Eval(ctx, func(need lower.Need) (result.Value, error) {
-			v, err := s.Supply(ctx, need)
+			v, err := s.supply(ctx, need)
 			return v, Locate(err, blame(need.At.Pos(), e.Pos()))
 		})
 		return v, Locate(err, e.Pos())
@@ -75,5 +75,5 @@ func (s *Session) Number(ctx context.Context, e syntax.Expr, noun string) (float
 
 // Value is Eval for a formula that has been compiled from the present definitions.
 func (s *Session) Value(ctx context.Context, f *lower.Formula) (result.Value, error) {
-	return f.Eval(ctx, func(need lower.Need) (result.Value, error) { return s.Supply(ctx, need) })
+	return f.Eval(ctx, func(need lower.Need) (result.Value, error) { return s.supply(ctx, need) })
 }

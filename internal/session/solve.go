@@ -56,9 +56,9 @@ func (s *Session) solve(ctx context.Context, start []float64) (*solution, error)
 	return &solution{Solve: r, x: x}, nil
 }
 
-// Nash returns the joint action that Solve gives, and leaves the current point
+// equilibrium returns the joint action that Solve gives, and leaves the current point
 // where it is. It is an error if that is no equilibrium.
-func (s *Session) Nash(ctx context.Context) ([]float64, error) {
+func (s *Session) equilibrium(ctx context.Context) ([]float64, error) {
 	if s.nash == nil || s.nash.Tol != s.Settings.Tol {
 		found, err := s.solve(ctx, nil)
 		if err != nil {

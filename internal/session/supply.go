@@ -14,8 +14,8 @@ import (
 	"github.com/gamesh/gamesh/result"
 )
 
-// Supply returns what a formula needs of the results. The data must not be changed.
-func (s *Session) Supply(ctx context.Context, need lower.Need) (result.Value, error) {
+// supply returns what a formula needs of the results. The data must not be changed.
+func (s *Session) supply(ctx context.Context, need lower.Need) (result.Value, error) {
 	supplier := suppliers[need.Kind]
 	switch text := need.At.Text(); {
 	case supplier.from != theGame && s.stale != "":
@@ -155,7 +155,7 @@ func (s *Session) previous(ctx context.Context, name string) (result.Value, erro
 }
 
 func (s *Session) nashOf(ctx context.Context, name string) (result.Value, error) {
-	x, err := s.Nash(ctx)
+	x, err := s.equilibrium(ctx)
 	if err != nil {
 		return result.Value{}, err
 	}
@@ -164,7 +164,7 @@ func (s *Session) nashOf(ctx context.Context, name string) (result.Value, error)
 
 // dist is the distance between the players' actions, leaving prices aside.
 func (s *Session) dist(ctx context.Context, _ string) (result.Value, error) {
-	nash, err := s.Nash(ctx)
+	nash, err := s.equilibrium(ctx)
 	if err != nil {
 		return result.Value{}, err
 	}

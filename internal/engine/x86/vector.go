@@ -84,7 +84,6 @@ const (
 	Equal     = 0x00
 	Unordered = 0x03
 	NotEqual  = 0x04
-	Ordered   = 0x07
 	Less      = 0x11
 	LessEq    = 0x12
 	Always    = 0x0f
