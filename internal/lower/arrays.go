@@ -239,20 +239,22 @@ func badIndex(e *syntax.Index, d int, shape []int, index float64, when string) *
 		return errorAt(at, "index %s of %s is not a whole number%s", inFull(index), x, when).Hintf("round it with floor or ceil")
 	}
 	err := errorAt(at, "index %s is out of range%s: %s is %s", inFull(index), when, x, describe(shape))
-	last := fmt.Sprintf("len(%s)", x)
-	if d > 0 {
-		last = fmt.Sprintf("len(%s, %d)", x, d+1)
-	}
 	_, literal := at.(*syntax.Number)
 	switch {
-	case literal && index < 0:
-		return err.Hintf("indices start at 1 and do not count from the end; the last is %s", last)
-	case index == 0 && when == "":
-		return err.Hintf("indices start at 1")
+	case literal && index < 0, index == 0 && when == "":
+		return beforeFirst(err, e, d)
 	case index < 1:
 		return err.Hintf("indices start at 1; a guard leaves a case out, as in i > 1 ? x[i-1] : 0")
 	case strings.Contains(when, " t = "):
-		return err.Hintf("run fewer rounds, or repeat the data with the index 1 + (t - 1) %% %s", last)
+		return err.Hintf("run fewer rounds, or repeat the data with the index 1 + (t - 1) %% %s", lastIndex(e, d))
 	}
 	return err
+}
+
+// lastIndex spells the length of an indexed array's d-th axis.
+func lastIndex(e *syntax.Index, d int) string {
+	if d == 0 {
+		return fmt.Sprintf("len(%s)", quote(e.X))
+	}
+	return fmt.Sprintf("len(%s, %d)", quote(e.X), d+1)
 }

@@ -295,8 +295,7 @@ func (c *compiler) list(b syntax.Binder) domain {
 func (c *compiler) declaredIndex(b syntax.Binder) domain {
 	d := c.list(b)
 	if d.axis.Len > 0 && c.fold(b, d.index) != c.graph.Add(c.graph.Const(1), c.graph.Iota(d.axis)) {
-		panic(errorAt(b.Over, "the indices of a declared array or family run from 1, and %s does not", quote(b.Over)).
-			Hintf("write %s in 1..n and shift the index in the formula", b.Var.Name))
+		panic(notFromOne(b))
 	}
 	return d
 }

@@ -64,6 +64,7 @@ func settled(following []syntax.Stmt) bool {
 // definition returns the definition that a statement makes. Its files are read
 // now, so that they are read once and a bad one is reported at once.
 func (s *request) definition(stmt syntax.Node) *definition {
+	checkLiterals(stmt)
 	def := &definition{stmt: stmt, tables: s.readAll(stmt)}
 	if err := s.makeRoom(stmt, def.elements()); err != nil {
 		panic(err)

@@ -204,3 +204,12 @@ func TestCancellation(t *testing.T) {
 		t.Errorf("after cancellation A[2, 3] is %v", got)
 	}
 }
+
+func TestImpossibleIndicesAreRefusedBeforeAnythingNeedsThem(t *testing.T) {
+	checkErrors(t, "", [][3]string{
+		{"param d[h in 2..H] = 1", "..H", "run from 1"},
+		{"player firm[i in 1..2]: q[p in 0..3] in reals", "..3", "run from 1"},
+		{"let first = later[0]", "0]", "indices start at 1"},
+		{"loss x = A[1, -1]", "-1]", "the last is len(A, 2)"},
+	})
+}
