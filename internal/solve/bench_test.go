@@ -41,6 +41,40 @@ payoff y = x @ A @ y
 `, n)
 }
 
+// budgets is nearly linear in each member's own action, the more so the more members.
+func budgets(n int) string {
+	return fmt.Sprintf(`
+param gain = uniform(1, 9, %[1]d, 8)
+player x[i in 1..%[1]d] in budget(8, 3)
+let price = 1 + sum(j in 1..%[1]d, x[j])/%[1]d
+loss x[i] = sum(x[i] - gain[i]*x[i]/price)
+`, n)
+}
+
+// routes has members of different sizes, who meet on 50 links.
+func routes(n int) string {
+	return fmt.Sprintf(`
+param n = %d
+param origin[p in 1..4*n] = p <= n ? p : 1 + floor((p - n - 1)^2/(9*n))
+param link[p in 1..4*n] = 1 + (7*p) %% 50
+param toll = uniform(0, 2, 4*n)
+player od[k in 1..n]: x by origin in simplex(total = 1)
+let load[e in 1..50] = sum(p in 1..4*n and link[p] == e, x[p])/n
+loss od[k] = sum(p in 1..4*n and origin[p] == k, x[p]*(toll[p] + 20*given(load[link[p]])))
+`, n)
+}
+
+// chain has a constraint on each pair of neighbours.
+func chain(n int) string {
+	return fmt.Sprintf(`
+param n = %d
+param a = uniform(0.5, 2, n)
+player x[i in 1..n] in [0, inf]
+loss x[i] = (x[i] - a[i])^2 + x[i]*mean(x)/10
+constraint c[i in 1..n-1]: x[i] + x[i+1] <= 1.5
+`, n)
+}
+
 func converge(b *testing.B, in *game.Instance, start []float64) []float64 {
 	x, r := solved(b, in, start)
 	if r.Status != result.Converged || r.Gap > 1e-9 {
@@ -57,6 +91,12 @@ func BenchmarkSolve(b *testing.B) {
 		{"cournot 1e4", cournot(1e4)},
 		{"cournot 1e5", cournot(1e5)},
 		{"cournot 1e6", cournot(1e6)},
+		{"budgets 1e3", budgets(1e3)},
+		{"budgets 1e4", budgets(1e4)},
+		{"routes 2e3", routes(2e3)},
+		{"routes 2e4", routes(2e4)},
+		{"chain 2e3", chain(2e3)},
+		{"chain 2e4", chain(2e4)},
 		{"zero-sum 100", zeroSum(100)},
 		{"zero-sum 500", zeroSum(500)},
 		{"bimatrix 30", bimatrix(30)},
@@ -68,6 +108,16 @@ func BenchmarkSolve(b *testing.B) {
 				converge(b, in, nil)
 			}
 		})
+	}
+}
+
+// BenchmarkGiveUp searches a large game that has no equilibrium.
+func BenchmarkGiveUp(b *testing.B) {
+	in := bind(b, define(b, "player x[i in 1..5000] in reals\nloss x[i] = x[i]*(1 + i/5000)"))
+	for b.Loop() {
+		if _, r := solved(b, in, nil); r.Status != result.Unfinished {
+			b.Fatalf("got %v, want unfinished", r.Status)
+		}
 	}
 }
 

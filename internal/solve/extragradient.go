@@ -30,7 +30,7 @@ func (e *extragradient) run(start []float64) []float64 {
 	copy(e.now.x, start)
 	e.eta = 1
 	near := math.Inf(1)
-	if e.search.size() != small {
+	if e.search.size != small {
 		near = 3e-4 // further off, too many bounds are still in doubt
 	}
 	began, polished := e.spent, 0.0
@@ -38,6 +38,7 @@ func (e *extragradient) run(start []float64) []float64 {
 		e.fit(e.metric, e.now.x, e.v)
 		taken, left := e.epoch(max(steps/2, 32))
 		steps += taken
+		e.approach(left)
 		stuck := !(left > 1e-14)
 		if work := e.spent - began; stuck || left < near && work > 1.5*polished {
 			if e.polish(e.now.x, work) || stuck {

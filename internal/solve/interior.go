@@ -26,6 +26,7 @@ type interior struct {
 	change     *balance
 	target     []float64 // for each wall's slack·force
 	curved     []float64 // how much more slack a ball has than the linear steps gave it
+	give       []float64 // for each wall of a block; see couple
 	push, dz   []float64
 }
 
@@ -48,7 +49,7 @@ type balance struct {
 
 func newInterior(w *worker) method {
 	n := len(w.lo)
-	t := &interior{worker: w, system: newSystem(w.surveyor), frame: newProjection(n)}
+	t := &interior{worker: w, system: newSystem(w.surveyor, w.search.size), frame: newProjection(n)}
 	for _, b := range w.blocks {
 		for _, k := range b.entries {
 			if b.kind != game.Ball && w.lo[k] < w.hi[k] && !math.IsInf(w.lo[k], 0) {
@@ -68,7 +69,7 @@ func newInterior(w *worker) method {
 		allocate(len(t.walls), &(*b).slack, &(*b).force)
 	}
 	allocate(n, &t.push, &t.dz)
-	allocate(len(t.walls), &t.target, &t.curved)
+	allocate(len(t.walls), &t.target, &t.curved, &t.give)
 	return t.run
 }
 
@@ -94,7 +95,7 @@ func (t *interior) run(start []float64) []float64 {
 		t.fit(m, t.now.x, t.now.v)
 		settled := t.settled()
 		left := m.norm(floats.SubTo(t.dz, settled, t.now.x))
-		if left < polishAt {
+		if t.approach(left); left < polishAt {
 			if t.polish(settled, t.spent-polished) || left < numeric.Epsilon {
 				return nil
 			}
@@ -250,13 +251,23 @@ func (t *interior) aim(imbalance float64) bool {
 	}
 	t.domain.push(change.x, t.frame, t.dz)
 	for i, w := range t.walls {
-		change.slack[i] = t.curved[i]
-		for _, c := range t.touching(w) {
-			change.slack[i] += c.slope * change.x[c.entry]
-		}
+		change.slack[i] = t.curved[i] + t.opening(i, w)
 		change.force[i] = (t.target[i]-now.force[i]*change.slack[i])/now.slack[i] - now.force[i]
 	}
 	return true
+}
+
+// opening returns how much slack the change adds to wall i. For a wall that
+// touches a whole block, the sum of the entries' changes would be lost in rounding.
+func (t *interior) opening(i int, w wall) (slack float64) {
+	contacts := t.touching(w)
+	if w.kind == game.Box {
+		return contacts[0].slope * t.change.x[contacts[0].entry]
+	}
+	for _, c := range contacts {
+		slack += t.frame.right[c.entry] * t.dz[c.entry]
+	}
+	return slack * t.give[i]
 }
 
 // stiffen sets the frame's Jacobian to the inverse of 1 + step·H, on the moves
@@ -291,14 +302,15 @@ func (t *interior) stiffen() {
 	}
 	for i, w := range t.walls {
 		if w.kind != game.Box {
-			t.couple(t.touching(w), now.slack[i]/now.force[i])
+			t.give[i] = t.couple(t.touching(w), now.slack[i]/now.force[i])
 		}
 	}
 }
 
 // couple adds a wall that touches a whole block, by Sherman and Morrison's formula.
-func (t *interior) couple(contacts []contact, compliance float64) {
-	p, step := t.frame, t.system.metric.step
+// It returns the share of a push that the wall gives way to.
+func (t *interior) couple(contacts []contact, own float64) (give float64) {
+	p, step, compliance := t.frame, t.system.metric.step, own
 	for _, c := range contacts {
 		p.right[c.entry] = p.slope[c.entry] * c.slope
 		compliance += step[c.entry] * p.right[c.entry] * c.slope
@@ -306,6 +318,7 @@ func (t *interior) couple(contacts []contact, compliance float64) {
 	for _, c := range contacts {
 		p.left[c.entry] = step[c.entry] * p.right[c.entry] / compliance
 	}
+	return own / compliance
 }
 
 // longest returns the most of the change that uses up at most that part of any

@@ -49,7 +49,7 @@ func (l *linear) solve(b []float64, tolerance, deadline float64) bool {
 		allocate(n, &l.unit, &l.whole, &l.part)
 	}
 	most := min(n, max(leastBasis, basisMemory/n))
-	if l.solveLocally(b, tolerance, min(most, fewProducts), deadline) {
+	if l.solveLocally(b, tolerance, most, deadline) {
 		return numeric.AllFinite(b...)
 	}
 	if !l.fresh {
@@ -59,9 +59,9 @@ func (l *linear) solve(b []float64, tolerance, deadline float64) bool {
 		}
 		// A few products are the price of any solve. Only the rest could be saved.
 		before, routine := l.spent, min(fewProducts*l.productWork, work/2)
-		x, reached := l.gmres(b, tolerance, most, min(deadline, before+max(work-l.avoidable, routine)))
+		x, left := l.gmres(b, tolerance, most, min(deadline, before+max(work-l.avoidable, routine)))
 		l.avoidable += max(l.spent-before-routine, 0)
-		if reached || math.IsInf(work, 1) {
+		if left <= tolerance || math.IsInf(work, 1) {
 			copy(b, x)
 			return numeric.AllFinite(b...)
 		}
@@ -123,7 +123,12 @@ func (l *linear) factorise(kept []int) {
 // precondition returns v with the factors applied, in a buffer of its own.
 func (l *linear) precondition(v []float64) []float64 {
 	if l.factors == nil {
-		return v
+		if l.local.apply == nil {
+			return v
+		}
+		copy(l.whole, v)
+		l.local.apply(l.whole)
+		return l.whole
 	}
 	part := l.part[:len(l.kept)]
 	for j, k := range l.kept {
@@ -139,8 +144,11 @@ func (l *linear) precondition(v []float64) []float64 {
 }
 
 // gmres returns the combination of at most that many Krylov vectors with the
-// least residual, and whether it is within the tolerance.
-func (l *linear) gmres(b []float64, tolerance float64, most int, deadline float64) (x []float64, reached bool) {
+// least residual, and that residual as a share of b.
+func (l *linear) gmres(b []float64, tolerance float64, most int, deadline float64) (x []float64, left float64) {
+	if l.factors == nil {
+		l.local.prepare()
+	}
 	size := math.Sqrt(floats.Dot(b, b))
 	floats.ScaleTo(l.vector(0, len(b)), 1/size, b)
 	rotated := []float64{size} // b in the rotated basis; the last entry is the residual
@@ -162,7 +170,7 @@ func (l *linear) gmres(b []float64, tolerance float64, most int, deadline float6
 		floats.AddScaled(rotated[:i], -weight, column[:i])
 		floats.AddScaled(x, weight, l.basis[i])
 	}
-	return l.precondition(x), math.Abs(rotated[j]) <= tolerance*size
+	return l.precondition(x), math.Abs(rotated[j]) / positiveOr(size, 1)
 }
 
 // extend is one step of Arnoldi's method: it adds basis vector j+1, and returns

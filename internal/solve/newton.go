@@ -34,11 +34,12 @@ type newton struct {
 	metric     *metric
 	now, trial *iterate
 	move       []float64
+	crowded    bool // there are too many bounds to find them one by one
 }
 
-func newNewton(s *surveyor) *newton {
-	n, system := len(s.lo), newSystem(s)
-	return &newton{s, system, system.metric, newIterate(n), newIterate(n), make([]float64, n)}
+func newNewton(s *surveyor, size size) *newton {
+	n, system := len(s.lo), newSystem(s, size)
+	return &newton{s, system, system.metric, newIterate(n), newIterate(n), make([]float64, n), size == largeSparse && n > mostDense}
 }
 
 // run iterates until it stops gaining or the work reaches the deadline, and
@@ -46,8 +47,11 @@ func newNewton(s *surveyor) *newton {
 func (t *newton) run(bold bool, deadline float64) candidate {
 	const mostSteps = 150
 	patience := 25
-	if bold {
+	switch {
+	case bold:
 		patience = 6
+	case t.crowded:
+		patience = 4
 	}
 	best := candidate{x: slices.Clone(t.now.x), norm: t.now.norm}
 	for steps, setbacks := 0, 0; steps < mostSteps && setbacks < patience && !t.rounded(); steps++ {

@@ -69,6 +69,9 @@ func (p *path) follow(anchor []float64) []float64 {
 		}
 		if weight < polishAt {
 			p.project(p.at, p.point[:n], p.metric, 0)
+			if p.search.diverging = p.ranAway(candidate{x: p.at.x}) >= 0; !p.search.diverging {
+				p.approach(weight)
+			}
 			if p.polish(p.at.x, p.spent-polished) {
 				return nil
 			}

@@ -58,7 +58,7 @@ func newSearch(ctx context.Context, in *game.Instance, opt Options) (*search, er
 	if err != nil {
 		return nil, err
 	}
-	s := &search{instance: in, domain: newDomain(in), programs: programs, judge: analysis.NewJudge(in, opt.Tol), start: in.Start, runaway: -1}
+	s := &search{instance: in, domain: newDomain(in), programs: programs, judge: analysis.NewJudge(in, opt.Tol), start: in.Start, size: sizeOf(in), runaway: -1}
 	if opt.Start != nil && numeric.AllFinite(opt.Start...) {
 		n := len(opt.Start)
 		p := newProjection(n)
@@ -74,8 +74,8 @@ func (s *search) reporter(progress func(result.Progress)) func() {
 	const interval = 100 * time.Millisecond
 	last := time.Now()
 	return func() {
-		if progress != nil && s.spent < s.budget && time.Since(last) >= interval {
-			progress(result.Progress{Unit: "steps", Done: int(s.spent / s.evaluation), Total: int(s.budget / s.evaluation), Residual: math.NaN()})
+		if progress != nil && s.spent < s.limit() && time.Since(last) >= interval {
+			progress(result.Progress{Unit: "steps", Done: int(s.spent / s.evaluation), Total: int(s.limit() / s.evaluation), Residual: math.NaN()})
 			last = time.Now()
 		}
 	}

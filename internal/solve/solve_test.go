@@ -84,6 +84,24 @@ func TestKnownAnswers(t *testing.T) {
 	}
 }
 
+// Each game needs a preconditioner. Its own optimality conditions check the answer.
+func TestLargeFamilies(t *testing.T) {
+	for name, script := range map[string]string{
+		"budgets": budgets(500) + `solve
+let margin[i in 1..500] = gain[i]*(price - x[i]/500)/price^2 - 1
+assert abs(vec(i in 1..500, 3*max(max(margin[i]), 0) - margin[i] @ x[i])) < 1e-11`,
+		"routes": routes(1000) + `solve
+let cost[p in 1..4*n] = toll[p] + 20*load[link[p]]
+assert abs(cost @ x - sum(k in 1..n, min(p in 1..4*n and origin[p] == k, cost[p]))) < 1e-9`,
+		"chain": chain(2000) + `solve
+let slope(i) = 2*(x[i] - a[i]) + (mean(x) + x[i]/n)/10 + c[i-1] + c[i]
+assert max(i in 2..n-1, abs(min(x[i], slope(i)))) < 1e-12
+assert max(i in 1..n-1, abs(min(c[i], 1.5 - x[i] - x[i+1]))) < 1e-12`,
+	} {
+		t.Run(name, func(t *testing.T) { mustSolve(t, script) })
+	}
+}
+
 func TestNoEquilibrium(t *testing.T) {
 	for name, c := range map[string]struct {
 		script string

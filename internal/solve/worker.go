@@ -18,13 +18,14 @@ type worker struct {
 	newton *newton
 	random *rand.Rand
 	escape []float64 // where better replies lead from the last stationary point
+	record float64   // the method's least distance from its goal, to within a factor of 2
 }
 
 func (s *search) newWorker(m *meter, stream uint64) *worker {
-	w := &worker{meter: m, search: s, random: rand.New(rand.NewPCG(1, stream))}
+	w := &worker{meter: m, search: s, record: math.Inf(1), random: rand.New(rand.NewPCG(1, stream))}
 	w.surveyor = newSurveyor(s.domain, newField(m, s.instance, s.programs))
 	m.charge(s.evaluation)
-	w.newton = newNewton(w.surveyor)
+	w.newton = newNewton(w.surveyor, s.size)
 	return w
 }
 
@@ -33,6 +34,9 @@ func newRestarts(w *worker) method {
 	bold := true
 	return func(start []float64) []float64 {
 		w.finish(start, bold, math.Inf(1))
+		if w.search.size == largeSparse {
+			w.turnEnd = 0 // the first turn is for the first try alone
+		}
 		bold = w.random.IntN(2) == 0
 		return nil
 	}
@@ -55,6 +59,14 @@ func (w *worker) work(run method) {
 		if start == nil {
 			start, followed = w.elsewhere(), 0
 		}
+	}
+}
+
+// approach notes how far the method is from its goal, by a measure of its own.
+func (w *worker) approach(left float64) {
+	if left < w.record/2 {
+		w.record = left
+		w.search.extend()
 	}
 }
 
@@ -141,6 +153,9 @@ func (w *worker) leave(c candidate, point *analysis.Point) {
 	gap, err := point.Gap(w.ctx)
 	w.check(err)
 	if !s.found && (s.point == nil || gap < s.gap) {
+		if s.point == nil || gap < 0.9*s.gap {
+			s.extend()
+		}
 		s.best, s.point, s.gap = c, point, gap
 	}
 	reply, err := point.BestReply(w.ctx)
