@@ -74,28 +74,6 @@ type Variable struct {
 	Pos, StartPos, ScriptPos result.Position
 }
 
-// SetKind names a family of closed convex sets.
-type SetKind uint8
-
-// The kinds of set. A box constrains each entry alone. The others constrain
-// blocks: the runs along a variable's last axis, or a ragged member's entries.
-const (
-	Box     SetKind = iota // Lo <= x <= Hi
-	Simplex                // x >= 0, Σx = Total
-	Budget                 // x >= 0, Σx <= Total
-	Ball                   // |x - Centre| <= Radius
-)
-
-// Set is a variable's action set. Its fields are formulas of the variable's Axes
-// and of parameters; Total and Radius are the same throughout a block. Fields
-// that the kind does not use are nil.
-type Set struct {
-	Kind           SetKind
-	Lo, Hi         *ir.Node
-	Total          *ir.Node
-	Centre, Radius *ir.Node
-}
-
 // Constraint is Lo <= Value <= Hi, as formulas of the price's Axes. A side that
 // is absent is nil, and an equality has the same node on both.
 type Constraint struct {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamesh/gamesh/internal/sets"
 	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
@@ -20,17 +21,6 @@ type Instance struct {
 	Regions []Region  // one for each of Game.Parts
 	Start   []float64 // the joint action
 	proofs  *proofs
-}
-
-// Values holds a number for each entry of a variable, or one for all of them.
-type Values []float64
-
-// At returns the number for entry k.
-func (v Values) At(k int) float64 {
-	if len(v) == 1 {
-		return v[0]
-	}
-	return v[k]
 }
 
 // Region is a variable's set in numbers. Lo and Hi are the smallest box that
@@ -129,7 +119,7 @@ func (in *Instance) At(x []float64) ir.Env {
 type setFormulas struct {
 	Part
 	lo, hi, first *ir.Node
-	requirements  []requirement
+	requirements  []sets.Requirement
 }
 
 type setFormulasKey struct{}
@@ -137,7 +127,7 @@ type setFormulasKey struct{}
 func (g *Game) setFormulas() ([]setFormulas, error) {
 	var all []setFormulas
 	for _, part := range g.Parts() {
-		f := setFormulas{Part: part, first: part.firstAction(), requirements: part.shape().requirements(part.Space)}
+		f := setFormulas{Part: part, first: part.firstAction(), requirements: part.kind().Requirements(part.layout())}
 		f.lo, f.hi = part.Bounds()
 		all = append(all, f)
 	}
@@ -169,12 +159,12 @@ func (f setFormulas) bind(ctx context.Context, e *ir.Evaluator, start []float64)
 
 func (f setFormulas) check(ctx context.Context, e *ir.Evaluator) error {
 	for _, r := range f.requirements {
-		k, err := f.firstFailure(ctx, e, r.holds)
+		k, err := f.firstFailure(ctx, e, r.Holds)
 		if err != nil {
 			return err
 		}
 		if k >= 0 {
-			return f.blame(ctx, e, f.Pos, "the set of "+f.blockName(k)+" ", r.complaint, k)
+			return f.blame(ctx, e, f.Pos, "the set of "+f.blockName(k)+" ", r.Complaint, k)
 		}
 	}
 	if err := f.checkMembers(ctx, e); err != nil || f.Start == nil {
@@ -186,7 +176,7 @@ func (f setFormulas) check(ctx context.Context, e *ir.Evaluator) error {
 // checkMembers refuses a ragged member who must spread a total over no entries.
 // A total is known only at entries, so any member without them is refused.
 func (f setFormulas) checkMembers(ctx context.Context, e *ir.Evaluator) error {
-	if !f.Ragged || f.Set.Kind != Simplex {
+	if !f.Ragged || !f.kind().FixedSum {
 		return nil
 	}
 	counts, err := e.Eval(ctx, ir.Array{Axes: f.Player.Axes(), Body: f.PerMember(ir.OpAdd, f.Graph.Const(1))})
@@ -217,26 +207,26 @@ func (s Space) Admit(ctx context.Context, e *ir.Evaluator, pos result.Position, 
 	if err != nil || k < 0 {
 		return err
 	}
-	return s.blame(ctx, e, pos, fmt.Sprintf(subject, s.blockName(k))+" is outside its set: ", s.shape().outside(s, x), k)
+	return s.blame(ctx, e, pos, fmt.Sprintf(subject, s.blockName(k))+" is outside its set: ", s.kind().Outside(s.layout(), x), k)
 }
 
-func (s Space) blame(ctx context.Context, e *ir.Evaluator, pos result.Position, opening string, c complaint, k int) error {
-	numbers := make([]any, len(c.values))
-	for j, n := range c.values {
+func (s Space) blame(ctx context.Context, e *ir.Evaluator, pos result.Position, opening string, c sets.Complaint, k int) error {
+	numbers := make([]any, len(c.Values))
+	for j, n := range c.Values {
 		values, err := s.values(ctx, e, n)
 		if err != nil {
 			return err
 		}
 		numbers[j] = wording.Value(values.At(k))
 	}
-	return result.Errorf(pos, "%s%s", opening, fmt.Sprintf(c.format, numbers...))
+	return result.Errorf(pos, "%s%s", opening, fmt.Sprintf(c.Format, numbers...))
 }
 
 // blockName returns what a script calls entry k of a box, or that entry's block
 // of any other set.
 func (s Space) blockName(k int) string {
 	shape := s.Var.Shape
-	if s.Set.Kind != Box && !s.Ragged {
+	if !s.kind().Separable && !s.Ragged {
 		shape = shape[:len(shape)-len(s.blockAxes())]
 		k /= max(1, ir.Volume(s.blockAxes()))
 	}

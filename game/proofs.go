@@ -105,7 +105,7 @@ func (in *Instance) Sets() map[*ir.Var]prove.Set {
 	for _, r := range in.Regions {
 		hi := prove.Hull(r.Hi)
 		set := prove.Set{Entries: prove.Interval{Lo: prove.Hull(r.Lo).Lo, Hi: hi.Hi}}
-		if r.Set.Kind == Simplex && !r.Ragged && r.blockAxes() != nil {
+		if r.kind().FixedSum && !r.Ragged && r.blockAxes() != nil {
 			set.Total = hi
 		}
 		sets[r.Var], sets[alt[r.Var]] = set, set

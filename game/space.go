@@ -118,36 +118,5 @@ func (s Space) blockAxes() []*ir.Axis {
 	return nil
 }
 
-// blockLen returns the number of entries in each entry's block.
-func (s Space) blockLen() *ir.Node { return s.Block(ir.OpAdd, s.Graph.Const(1)) }
-
-// Project returns the point of the set nearest to y. A NaN in y stays NaN.
-func (s Space) Project(y *ir.Node) *ir.Node { return s.shape().project(s, y) }
-
-// Centre returns the default start: the middle of the set, 1 inside a one-sided
-// bound, or 0 on the reals.
-func (s Space) Centre() *ir.Node { return s.shape().centre(s) }
-
-// Bounds returns the smallest box that holds the set.
-func (s Space) Bounds() (lo, hi *ir.Node) { return s.shape().bounds(s) }
-
-// Contains returns the condition that x lies in the set, to within rounding. It
-// is the same for all entries of a block, unless an entry alone is at fault.
-func (s Space) Contains(x *ir.Node) *ir.Node { return s.shape().contains(s, x) }
-
-// Minimiser returns the point p of the set with the least ⟨c, p⟩, ties going to
-// the lowest index or bound. It is infinite where the set is unbounded.
-func (s Space) Minimiser(c *ir.Node) *ir.Node { return s.shape().minimiser(s, c) }
-
-// Centred returns c without the part that no move inside the set can feel: on a
-// simplex, less its block's mean.
-func (s Space) Centred(c *ir.Node) *ir.Node {
-	if s.Set.Kind != Simplex {
-		return c
-	}
-	g := s.Graph
-	return g.Sub(c, g.Mul(s.Block(ir.OpAdd, c), g.Recip(s.blockLen())))
-}
-
 // Uniform reports whether a formula plainly has one value throughout each block.
 func (s Space) Uniform(n *ir.Node) bool { return !n.UsesAny(s.blockAxes()) }

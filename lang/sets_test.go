@@ -10,23 +10,23 @@ import (
 )
 
 // setSamples has a set of each kind, with its nearest point to [3, -1, 1].
-var setSamples = map[syntax.SetKind]struct{ set, nearest string }{
-	syntax.Box:     {"[0, 2]^3", "[2, 0, 1]"},
-	syntax.Reals:   {"reals^3", "[3, -1, 1]"},
-	syntax.Simplex: {"simplex(3, 5)", "[3.5, 0, 1.5]"},
-	syntax.Budget:  {"budget(3, 3)", "[2.5, 0, 0.5]"},
-	syntax.Ball:    {"ball(3, 2)", "[6, -2, 2]/sqrt(11)"},
+var setSamples = map[string]struct{ set, nearest string }{
+	"box":     {"[0, 2]^3", "[2, 0, 1]"},
+	"reals":   {"reals^3", "[3, -1, 1]"},
+	"simplex": {"simplex(3, 5)", "[3.5, 0, 1.5]"},
+	"budget":  {"budget(3, 3)", "[2.5, 0, 0.5]"},
+	"ball":    {"ball(3, 2)", "[6, -2, 2]/sqrt(11)"},
 }
 
-// Learners, best replies, solve and check each have their own numerical form of a
-// set. A new kind of set fails here until all four know it.
+// Learners, best replies, solve and check use different methods of a set. A new
+// kind fails here until it has a sample and all four get that right.
 func TestEveryPartKnowsEverySet(t *testing.T) {
 	parts := map[string]string{
 		"learners":     "run 3000\nassert norm(x - nearest) < 1e-6",
 		"best replies": "assert abs(gap - (loss(x) - sum((nearest - target)^2))) < 1e-6",
 		"solve":        "solve\nassert norm(x - nearest) < 1e-6\nassert status == \"converged\"",
 	}
-	for _, kind := range syntax.SetKinds() {
+	for _, kind := range syntax.SetNames() {
 		sample, ok := setSamples[kind]
 		if !ok {
 			t.Fatalf("setSamples has no %s", kind)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/numeric"
+	"github.com/gamesh/gamesh/internal/sets"
 )
 
 const (
@@ -71,7 +72,7 @@ func (j *Judge) release(r *ranges) {
 func (p *Point) include(r *ranges, s *seat, offset int, gradient []float64) {
 	lo, hi := r.lo[offset:][:s.Len], r.hi[offset:][:s.Len]
 	raw := gradient
-	if slices.ContainsFunc(s.Variables, func(v *game.Variable) bool { return v.Set.Kind == game.Simplex }) {
+	if slices.ContainsFunc(s.Variables, func(v *game.Variable) bool { return sets.Of(v.Set.Kind).FixedSum }) {
 		raw = p.pool.Clone(gradient)
 		defer p.pool.Put(raw)
 		s.Centre(gradient, s.of(p.x))

@@ -12,7 +12,7 @@ import (
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/internal/play"
-	"github.com/gamesh/gamesh/internal/search"
+	"github.com/gamesh/gamesh/internal/sets"
 	"github.com/gamesh/gamesh/result"
 )
 
@@ -65,7 +65,7 @@ func (s *Stats) cycling() bool {
 		}
 		r := &regions[0]
 		lo, hi := extent(q[3], k)
-		size := search.Scale(max(-lo, hi), r.Lo.At(at-r.Offset), r.Hi.At(at-r.Offset))
+		size := sets.Scale(max(-lo, hi), r.Lo.At(at-r.Offset), r.Hi.At(at-r.Offset))
 		if r.Player.Role == game.Scripted || !(hi-lo > visible*size) || crossings(lastHalf, k) < fewestCrossings {
 			continue
 		}

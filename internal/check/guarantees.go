@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/sets"
 	"github.com/gamesh/gamesh/learners"
 	"github.com/gamesh/gamesh/result"
 )
@@ -131,11 +132,11 @@ func (c *checker) bounded(p *game.Player) bool {
 	return !slices.ContainsFunc(c.moving, func(r game.Region) bool { return r.Player == p && !r.Bounded() })
 }
 
-// roundSet is the premise that a player on a ball uses dsoptmd.
+// roundSet is the premise that a player whose set is not a polyhedron uses dsoptmd.
 func (c *checker) roundSet(p *game.Player) premise {
-	ball := slices.ContainsFunc(p.Variables, func(v *game.Variable) bool { return v.Set.Kind == game.Ball })
+	round := slices.ContainsFunc(p.Variables, func(v *game.Variable) bool { return sets.Of(v.Set.Kind).Round })
 	other := slices.ContainsFunc(c.choices(p), func(l learners.Choice) bool { return !l.OnBalls })
-	return need(!ball || !other, "on a ball, %s needs dsoptmd", p.Name)
+	return need(!round || !other, "on a ball, %s needs dsoptmd", p.Name)
 }
 
 // converging returns what convergence needs beyond bounded regret.

@@ -7,9 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/internal/prove"
+	"github.com/gamesh/gamesh/internal/sets"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
@@ -47,11 +47,11 @@ func (c *checker) lipschitz(r *result.Check) {
 
 // boundedJacobian reports whether intervals bound J throughout the sets.
 func (c *checker) boundedJacobian() bool {
-	sets := c.Sets()
+	known := c.Sets()
 	for _, dir := range c.dir {
-		sets[dir] = prove.Set{Entries: prove.Interval{Lo: -1, Hi: 1}}
+		known[dir] = prove.Set{Entries: prove.Interval{Lo: -1, Hi: 1}}
 	}
-	p := prove.New(c.g, c.Env, sets)
+	p := prove.New(c.g, c.Env, known)
 	return c.full.continuous() && !c.full.forward.any(func(n *ir.Node) bool {
 		r := p.Range(n)
 		return !numeric.AllFinite(r.Lo, r.Hi) || !p.Undefined(n).Is(0)
@@ -93,7 +93,7 @@ func (c *checker) landmark(k int) point {
 	}
 	p := c.draw(k, style{reach: 1, skew: 1, edges: float64(k%3) / 2, tidy: k%3 == 0})
 	for _, r := range c.moving {
-		if k != corner || r.Set.Kind != game.Box && r.Set.Kind != game.Budget {
+		if kind := sets.Of(r.Set.Kind); k != corner || !kind.Floored() || kind.FixedSum {
 			continue
 		}
 		for entry := range r.Of(p.x) {

@@ -11,6 +11,7 @@ import (
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/internal/prove"
+	"github.com/gamesh/gamesh/internal/sets"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
@@ -98,7 +99,7 @@ func (c *checker) coordinates() (free []int, simplices [][]int) {
 			if r.Player.Role == game.Multiplier || r.Lo.At(k) == r.Hi.At(k) {
 				continue
 			}
-			if r.Set.Kind == game.Simplex {
+			if sets.Of(r.Set.Kind).FixedSum {
 				blocks[r.BlockOf(k)] = append(blocks[r.BlockOf(k)], len(free))
 			}
 			free = append(free, r.Offset+k)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/numeric"
+	"github.com/gamesh/gamesh/internal/sets"
 	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/result"
 )
@@ -75,7 +76,7 @@ func (c *checker) draw(k int, s style) point {
 		if c.fail(nil) {
 			break
 		}
-		if r.Set.Kind == game.Box {
+		if sets.Of(r.Set.Kind).Separable {
 			c.drawBox(r, r.Of(p.x), s)
 		} else {
 			c.drawBlocks(r, r.Of(p.x), s)
@@ -139,37 +140,46 @@ func (c *checker) drawBox(r game.Region, x []float64, s style) {
 	}
 }
 
-// drawBlocks draws from simplices, budgets and balls.
+// drawBlocks draws a direction for each block, and goes along it part of the way to
+// the boundary: from 0 if the entries are shares, and otherwise from the middle.
 func (c *checker) drawBlocks(r game.Region, x []float64, s style) {
-	sizes, ball := make([]float64, r.Blocks()), r.Set.Kind == game.Ball
+	kind := sets.Of(r.Set.Kind)
 	for k := range x {
-		if ball {
-			x[k] = c.random.NormFloat64()
-			sizes[r.BlockOf(k)] += x[k] * x[k]
-		} else {
+		if kind.Shares {
 			// The offset keeps a block from being all zeros.
 			x[k] = math.Pow(c.uniform(s), max(1, s.skew)) + 1e-300
-			sizes[r.BlockOf(k)] += x[k]
+		} else {
+			x[k] = c.random.NormFloat64()
 		}
 	}
-	for block, size := range sizes {
-		if ball {
-			size = math.Sqrt(size)
-		}
-		if sizes[block] = 1 / size; r.Set.Kind != game.Simplex {
-			sizes[block] *= c.uniform(s)
+	scales := make([]float64, r.Blocks())
+	for block, direction := range byBlock(r, x) {
+		if scales[block] = 1 / kind.Gauge(direction); !kind.FixedSum {
+			scales[block] *= c.uniform(s)
 		}
 	}
 	for k := range x {
-		lo, hi := r.Lo.At(k), r.Hi.At(k)
-		if ball {
-			lo = (lo + hi) / 2
+		from, hi := r.Lo.At(k), r.Hi.At(k)
+		if !kind.Shares {
+			from = (from + hi) / 2
 		}
-		if x[k] *= sizes[r.BlockOf(k)]; math.Abs(x[k]) < 1e-200 {
+		if x[k] *= scales[r.BlockOf(k)]; math.Abs(x[k]) < 1e-200 {
 			x[k] = 0
 		}
-		x[k] = lo + x[k]*(hi-lo)
+		x[k] = from + x[k]*(hi-from)
 	}
+}
+
+// byBlock returns a variable's entries, block by block, for reading.
+func byBlock(r game.Region, x []float64) [][]float64 {
+	blocks := make([][]float64, r.Blocks())
+	if !r.Ragged {
+		return slices.AppendSeq(blocks[:0], slices.Chunk(x, len(x)/len(blocks)))
+	}
+	for k, entry := range x {
+		blocks[r.BlockOf(k)] = append(blocks[r.BlockOf(k)], entry)
+	}
+	return blocks
 }
 
 // towards returns the point that share of the way from a to b. The round and
@@ -242,7 +252,7 @@ func (c *checker) tangent(d []float64) []float64 {
 				v[k] = 0
 			}
 		}
-		if r.Set.Kind != game.Simplex {
+		if !sets.Of(r.Set.Kind).FixedSum {
 			continue
 		}
 		sums, counts := make([]float64, r.Blocks()), make([]float64, r.Blocks())

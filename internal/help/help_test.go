@@ -28,11 +28,7 @@ func Scripts() map[string]string {
 }
 
 func TestEveryStatementAndSetHasATopic(t *testing.T) {
-	var sets []string
-	for _, kind := range syntax.SetKinds() {
-		sets = append(sets, string(kind))
-	}
-	for group, want := range map[Group][]string{Statement: syntax.Keywords(), Set: sets} {
+	for group, want := range map[Group][]string{Statement: syntax.Keywords(), Set: syntax.SetNames()} {
 		if got := slices.Sorted(slices.Values(Names(group))); !slices.Equal(got, want) {
 			t.Errorf("%s:\n got %v\nwant %v", group, got, want)
 		}

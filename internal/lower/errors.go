@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/gamesh/gamesh/internal/sets"
 	"github.com/gamesh/gamesh/internal/spell"
 	"github.com/gamesh/gamesh/internal/syntax"
 	"github.com/gamesh/gamesh/internal/wording"
@@ -132,6 +133,9 @@ func (c *compiler) juxtaposed(name string) string {
 
 // foreignHint says how to write what another language calls by that name.
 func foreignHint(name string) string {
+	if _, ok := sets.Named(name); ok || name == "reals" {
+		return "a set belongs in a declaration: player x in simplex(3)"
+	}
 	for _, row := range [...]struct{ names, hint string }{
 		{"ln", "the natural logarithm is log(x)"},
 		{"log2 log10", "write log(x)/log(2) or log(x)/log(10)"},
@@ -165,7 +169,6 @@ func foreignHint(name string) string {
 		{"gradient diff derivative", "grad(x) is the gradient of the loss of x's owner"},
 		{"readcsv read_csv csvread loadtxt readmatrix load", `write read("file.csv")`},
 		{"project prox dualnorm x1", "it has its built-in meaning only inside a learner block"},
-		{"simplex budget ball reals", "a set belongs in a declaration: player x in simplex(3)"},
 	} {
 		if strings.Contains(" "+row.names+" ", " "+name+" ") {
 			return row.hint

@@ -88,7 +88,7 @@ func expressions(stmt syntax.Node) []syntax.Expr {
 		}
 	case *syntax.Player:
 		for _, v := range stmt.Variables {
-			list = append(list, v.By, v.Set.Lo, v.Set.Hi, v.Set.Dim, v.Set.Total, v.Set.Radius, v.Set.Centre)
+			list = append(append(list, v.By, v.Set.Dim), v.Set.Args...)
 		}
 	}
 	return list

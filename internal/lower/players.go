@@ -121,15 +121,15 @@ func (c *compiler) evenVariable(p *game.Player, decl *syntax.Variable, v *game.V
 	if decl.Set.Dim != nil {
 		own = []int{c.size(decl.Set.Dim, "the dimension of a set", 1)}
 	}
-	for _, part := range set.entrywise() {
+	for _, part := range set.entrywise {
 		if own == nil {
 			own = part.shape
 		}
 		part.require(own, "the set is")
 	}
-	for _, part := range set.blockwise() {
+	for _, part := range set.blockwise {
 		if len(part.shape) > 0 {
-			panic(errorAt(part.expr, "%s must be one number, but %s is %s", part.role, quote(part.expr), describe(part.shape)).
+			panic(errorAt(part.expr, "the %s must be one number, but %s is %s", part.arg.Name, quote(part.expr), describe(part.shape)).
 				Hintf("a member's own is written with its index, as in %s[i]", quote(part.expr)))
 		}
 	}
@@ -155,10 +155,10 @@ func (c *compiler) raggedVariable(p *game.Player, decl *syntax.Variable, v *game
 	c.requireOwners(p, decl, v)
 
 	set := c.setParts(&decl.Set)
-	for _, part := range set.entrywise() {
+	for _, part := range set.entrywise {
 		part.require(owners.shape, decl.Name.Name+" is")
 	}
-	for _, part := range set.blockwise() {
+	for _, part := range set.blockwise {
 		part.require(shapeOf(p), "the members are")
 	}
 	space := c.game(nil).Space(p, v)

@@ -24,3 +24,14 @@ func Peak(x []float64) float64 {
 	}
 	return math.Float64frombits(peak)
 }
+
+// Clip returns x limited to lo..hi. A NaN stays NaN.
+func Clip(x, lo, hi float64) float64 {
+	switch {
+	case x < lo:
+		return lo
+	case x > hi:
+		return hi
+	}
+	return x
+}

@@ -4,8 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gamesh/gamesh/internal/numeric"
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamesh/gamesh/internal/numeric"
+	"github.com/gamesh/gamesh/internal/sets"
 )
 
 // quasiNewton runs BFGS in each member's chart, from near b. With a weak Wolfe
@@ -66,28 +68,28 @@ type descent struct {
 func (s *searcher) newDescent(m int, b best) *descent {
 	n := 0
 	for block := range s.blocks(m) {
-		n += block.To - block.From + block.shape().extra()
+		n += block.Row().Coordinates(block.To - block.From)
 	}
 	room := make([]float64, 5*n)
 	d := &descent{
 		s: s, member: m,
 		z: room[:n], gradient: room[n : 2*n], next: room[2*n : 3*n], nextGradient: room[3*n : 4*n], direction: room[4*n:],
 	}
-	d.eachBlock(func(block Block, from, to int) {
-		shape, p := block.shape(), block.Of(s.trial)
+	d.eachBlock(func(block sets.Block, from, to int) {
+		shape, p := block.Row(), block.Of(s.trial)
 		copy(p, block.Of(b.point))
-		shape.lift(block, p, d.z[from:to])
-		shape.scatter(block, p, firstStep, s.rng)
-		shape.lift(block, p, d.next[from:to])
+		shape.Lift(block, p, d.z[from:to])
+		shape.Scatter(block, p, firstStep, s.rng)
+		shape.Lift(block, p, d.next[from:to])
 	})
 	return d
 }
 
 // eachBlock visits the member's blocks, with their ranges in the chart.
-func (d *descent) eachBlock(visit func(b Block, from, to int)) {
+func (d *descent) eachBlock(visit func(b sets.Block, from, to int)) {
 	from := 0
 	for b := range d.s.blocks(d.member) {
-		to := from + b.To - b.From + b.shape().extra()
+		to := from + b.Row().Coordinates(b.To-b.From)
 		visit(b, from, to)
 		from = to
 	}
@@ -113,11 +115,11 @@ func (d *descent) advance(b best) bool {
 	loss := s.loss[m]
 	s.centre(m)
 	s.offer(b, m, s.trial, loss)
-	d.eachBlock(func(b Block, from, to int) {
-		b.shape().pull(b, d.next[from:to], b.Of(s.gradient), d.nextGradient[from:to])
+	d.eachBlock(func(b sets.Block, from, to int) {
+		b.Row().Pull(b, d.next[from:to], b.Of(s.gradient), d.nextGradient[from:to])
 	})
 	from, to := s.Span(m)
-	if math.IsInf(loss, -1) || loss == b.loss[m] && floats.Norm(s.trial[from:to], math.Inf(1)) >= horizon {
+	if math.IsInf(loss, -1) || loss == b.loss[m] && floats.Norm(s.trial[from:to], math.Inf(1)) >= sets.Horizon {
 		return false
 	}
 	going := false
@@ -134,7 +136,7 @@ func (d *descent) advance(b best) bool {
 		return false
 	}
 	floats.AddScaledTo(d.next, d.z, d.t, d.direction)
-	d.eachBlock(func(b Block, from, to int) { b.shape().embed(b, d.next[from:to], b.Of(s.trial)) })
+	d.eachBlock(func(b sets.Block, from, to int) { b.Row().Embed(b, d.next[from:to], b.Of(s.trial)) })
 	return !slices.Equal(d.next, d.z)
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gamesh/gamesh/internal/numeric"
+	"github.com/gamesh/gamesh/internal/sets"
 )
 
 // firstStep is the size of a method's first move, as a share of an entry's scale.
@@ -30,7 +31,7 @@ func (s *searcher) bracket(b best) error {
 	slopes, limits, states := s.pool.Get(s.Members), s.pool.Get(s.Members), make([]progress, s.Members)
 	defer s.pool.Put(slopes, limits)
 	for m, slope := range s.gradient {
-		l := line{slope: slope, limit: clip(math.Copysign(horizon, -slope), s.lo.At(m), s.hi.At(m))}
+		l := line{slope: slope, limit: numeric.Clip(math.Copysign(sets.Horizon, -slope), s.lo.At(m), s.hi.At(m))}
 		s.stride(&l, b, m, firstStep*s.Scale(m, b.point[m]))
 		slopes[m], limits[m], states[m] = l.slope, l.limit, l.progress
 	}

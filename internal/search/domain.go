@@ -7,10 +7,8 @@ import (
 
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/numeric"
+	"github.com/gamesh/gamesh/internal/sets"
 )
-
-// horizon stands in for an infinite bound wherever a point is needed.
-const horizon = 1e100
 
 // Domain is the action sets of one player's members. Its vectors are packed:
 // each member's entries lie together, and so do those of each block.
@@ -30,7 +28,7 @@ type Domain struct {
 }
 
 type span struct {
-	kind     game.SetKind
+	kind     sets.Kind
 	from, to int
 }
 
@@ -40,7 +38,7 @@ func NewDomain(regions []game.Region, pool *Pool) *Domain {
 	r := regions[0]
 	d := &Domain{Members: r.Player.Members(), Len: r.Var.Size(), pool: pool, lo: r.Lo, hi: r.Hi}
 	ragged := slices.ContainsFunc(regions, func(r game.Region) bool { return r.Ragged })
-	d.boxes = !slices.ContainsFunc(regions, func(r game.Region) bool { return r.Set.Kind != game.Box })
+	d.boxes = !slices.ContainsFunc(regions, func(r game.Region) bool { return !sets.Of(r.Set.Kind).Separable })
 	var ends []int
 	if len(regions) > 1 || ragged {
 		ends = d.pack(regions)
@@ -122,7 +120,7 @@ func (d *Domain) split(regions []game.Region, from, to int) {
 	for at := from; at < to; at++ {
 		var here identity
 		r, k := d.locate(regions, at)
-		if r.Set.Kind != game.Box {
+		if !sets.Of(r.Set.Kind).Separable {
 			here = identity{r, r.BlockOf(k)}
 		}
 		if at == from || here != last {
@@ -146,21 +144,21 @@ func (d *Domain) Span(m int) (from, to int) {
 	return d.spans[d.first[m]].from, d.spans[d.first[m+1]-1].to
 }
 
-func (d *Domain) block(s span) Block {
+func (d *Domain) block(s span) sets.Block {
 	part := func(v game.Values) game.Values {
 		if len(v) == 1 {
 			return v
 		}
 		return v[s.from:s.to]
 	}
-	return Block{s.kind, s.from, s.to, part(d.lo), part(d.hi)}
+	return sets.Block{Kind: s.kind, From: s.from, To: s.to, Lo: part(d.lo), Hi: part(d.hi)}
 }
 
 // All returns blocks that cover the domain. A box may span many members.
-func (d *Domain) All() iter.Seq[Block] {
-	return func(yield func(Block) bool) {
+func (d *Domain) All() iter.Seq[sets.Block] {
+	return func(yield func(sets.Block) bool) {
 		if d.boxes {
-			yield(d.block(span{game.Box, 0, d.Len}))
+			yield(d.block(span{sets.Box, 0, d.Len}))
 			return
 		}
 		for m := range d.Members {
@@ -174,8 +172,8 @@ func (d *Domain) All() iter.Seq[Block] {
 }
 
 // blocks returns one member's blocks.
-func (d *Domain) blocks(m int) iter.Seq[Block] {
-	return func(yield func(Block) bool) {
+func (d *Domain) blocks(m int) iter.Seq[sets.Block] {
+	return func(yield func(sets.Block) bool) {
 		spans, shift := d.spans, m*d.each
 		if d.first != nil {
 			spans = spans[d.first[m]:d.first[m+1]]
@@ -189,27 +187,12 @@ func (d *Domain) blocks(m int) iter.Seq[Block] {
 }
 
 // Scale returns the natural size of a move of entry k from x.
-func (d *Domain) Scale(k int, x float64) float64 { return Scale(x, d.lo.At(k), d.hi.At(k)) }
-
-// Scale returns the natural size of a move from x in lo..hi: the magnitude of x,
-// or else the smaller of 1 and the width. In a narrow set far from 0 the width
-// counts for more than the magnitude.
-func Scale(x, lo, hi float64) float64 {
-	const widths = 100
-	size, width := math.Abs(x), hi-lo
-	switch {
-	case size > widths*width:
-		return widths * width
-	case size < 1 && size < width:
-		return min(1, width)
-	}
-	return size
-}
+func (d *Domain) Scale(k int, x float64) float64 { return sets.Scale(x, d.lo.At(k), d.hi.At(k)) }
 
 // Project moves y to the nearest point of the domain.
 func (d *Domain) Project(y []float64) {
 	for b := range d.All() {
-		b.shape().project(b, b.Of(y))
+		b.Row().Project(b, b.Of(y))
 	}
 }
 
@@ -218,17 +201,17 @@ func (d *Domain) Project(y []float64) {
 // gradients may be huge or infinite, do not disturb the others.
 func (d *Domain) Centre(gradient, x []float64) {
 	for b := range d.All() {
-		b.level(gradient, x)
+		level(b, gradient, x)
 	}
 }
 
 // level is Centre for one block.
-func (b Block) level(gradient, x []float64) {
+func level(b sets.Block, gradient, x []float64) {
 	const negligible = 1e-8
-	if b.Kind != game.Simplex {
+	if !b.Row().FixedSum {
 		return
 	}
-	g, least := b.Of(gradient), negligible*b.total()
+	g, least := b.Of(gradient), negligible*b.Hi[0]
 	var origin, sum, weight float64
 	for k, w := range b.Of(x) {
 		if w > least && numeric.Finite(g[k]) {
@@ -267,12 +250,38 @@ func (d *Domain) linearGain(m int, c, x, p []float64) float64 {
 	for b := range d.blocks(m) {
 		c, x, p := b.Of(c), b.Of(x), b.Of(p)
 		copy(p, x)
-		level := b.shape().minimise(b, c, p)
+		constant := b.Row().Minimise(b, c, p)
 		for k := range c {
 			if x[k] != p[k] {
-				gain += (c[k] - level) * (x[k] - p[k])
+				gain += (c[k] - constant) * (x[k] - p[k])
 			}
 		}
 	}
 	return max(gain, 0)
+}
+
+// Balances reports whether the first-order conditions for a minimum hold at x,
+// if each entry is known only to within delta and its gradient to lie in lo..hi.
+func (d *Domain) Balances(x, delta, lo, hi []float64) bool {
+	for b := range d.All() {
+		if !b.Row().Balances(b, b.Of(x), b.Of(delta), b.Of(lo), b.Of(hi)) {
+			return false
+		}
+	}
+	return true
+}
+
+// Flatten keeps a step from x within the face that x lies on, to within delta,
+// so that it can be taken both forwards and back.
+func (d *Domain) Flatten(x, delta, step []float64) {
+	for b := range d.All() {
+		b.Row().Flatten(b, b.Of(x), b.Of(delta), b.Of(step))
+	}
+}
+
+// Reflect mirrors y in any bound of the sets' enclosing box that it has passed.
+func (d *Domain) Reflect(y []float64) {
+	for k := range y {
+		y[k] += 2 * (numeric.Clip(y[k], d.lo.At(k), d.hi.At(k)) - y[k])
+	}
 }

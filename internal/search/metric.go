@@ -3,8 +3,9 @@ package search
 import (
 	"math"
 
-	"github.com/gamesh/gamesh/internal/numeric"
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamesh/gamesh/internal/numeric"
 )
 
 // metric estimates an inverse Hessian.
@@ -30,7 +31,7 @@ func temper(diagonal []float64) bool {
 	for k, h := range diagonal {
 		diagonal[k] = typical
 		if h > 0 && numeric.Finite(h) {
-			diagonal[k] = clip(typical, h/chance, h*chance)
+			diagonal[k] = numeric.Clip(typical, h/chance, h*chance)
 		}
 	}
 	return count > 0

@@ -11,8 +11,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/gamesh/gamesh/internal/numeric"
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamesh/gamesh/internal/numeric"
+	"github.com/gamesh/gamesh/internal/sets"
 )
 
 // Problem is one function for each member of a domain.
@@ -118,7 +120,7 @@ func (s *searcher) evaluate() error {
 func (s *searcher) centre(m int) {
 	if !s.boxes {
 		for b := range s.blocks(m) {
-			b.level(s.gradient, s.trial)
+			level(b, s.gradient, s.trial)
 		}
 	}
 }
@@ -200,7 +202,7 @@ func (s *searcher) conclude(found best, x []float64) (*Minimum, error) {
 	result := &Minimum{Point: found.point, Gain: s.initial, Loss: found.loss, Settled: s.settled}
 	escaped := false
 	for k, p := range found.point {
-		if size := math.Abs(p); size > far && (size > far*math.Abs(x[k]) || size >= horizon) {
+		if size := math.Abs(p); size > far && (size > far*math.Abs(x[k]) || size >= sets.Horizon) {
 			escaped = true
 		}
 	}

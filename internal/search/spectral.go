@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gamesh/gamesh/internal/numeric"
+	"github.com/gamesh/gamesh/internal/sets"
 )
 
 // spectral runs the projected gradient method with Barzilai and Borwein's steps,
@@ -72,10 +73,10 @@ func (s *searcher) projectedStep(m int, x, gradient []float64, length float64) b
 	const grain = 16 * numeric.Epsilon
 	from, to := s.Span(m)
 	for k := from; k < to; k++ {
-		s.trial[k] = clip(x[k]-length*gradient[k], -horizon, horizon)
+		s.trial[k] = numeric.Clip(x[k]-length*gradient[k], -sets.Horizon, sets.Horizon)
 	}
 	for b := range s.blocks(m) {
-		b.shape().project(b, b.Of(s.trial))
+		b.Row().Project(b, b.Of(s.trial))
 	}
 	for k := from; k < to; k++ {
 		if math.Abs(s.trial[k]-x[k]) > grain*s.Scale(k, x[k]) {

@@ -3,8 +3,8 @@ package search
 import (
 	"math"
 
-	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/numeric"
+	"github.com/gamesh/gamesh/internal/sets"
 )
 
 // plan says how widely to look for a better minimum than the nearest.
@@ -36,14 +36,14 @@ func (s *searcher) plan() plan {
 	var p plan
 	if !s.Convex {
 		wanted := min(6+3*float64(s.Len)/float64(s.Members), mostStarts)
-		p.starts = int(clip(startsWork/cost/evaluationsPerStart, fewestStarts, wanted))
-		p.samples = int(clip(startsWork/cost/float64(2*p.starts), fewestSamples, mostSamples))
+		p.starts = int(numeric.Clip(startsWork/cost/evaluationsPerStart, fewestStarts, wanted))
+		p.samples = int(numeric.Clip(startsWork/cost/float64(2*p.starts), fewestSamples, mostSamples))
 	} else if s.Kinked && cost < smallWork {
 		s.retries = retries
 	}
-	s.effort = int(clip(descentWork/cost/float64(1+p.starts), leastEffort, mostEffort))
+	s.effort = int(numeric.Clip(descentWork/cost/float64(1+p.starts), leastEffort, mostEffort))
 	size := cost / smallWork
-	s.accuracy = clip(finest*size*size*size, finest, coarsest)
+	s.accuracy = numeric.Clip(finest*size*size*size, finest, coarsest)
 	if s.Thorough {
 		s.effort, s.accuracy = min(thoroughness*s.effort, mostEffort), finest
 	}
@@ -112,11 +112,11 @@ func (s *searcher) slide(m, k int, quantile float64) {
 	for b := range s.blocks(m) {
 		if at := from + k; b.From <= at && at < b.To {
 			lo, hi := s.lo.At(at), s.hi.At(at)
-			if b.Kind != game.Box {
+			if !b.Row().Separable {
 				lo, hi = 2*lo-hi, 2*hi-lo // far enough to be projected on a vertex
 			}
 			s.trial[at] = spread(s.trial[at], lo, hi, quantile, usualFan)
-			b.shape().project(b, b.Of(s.trial))
+			b.Row().Project(b, b.Of(s.trial))
 		}
 	}
 }
@@ -141,9 +141,9 @@ func (s *searcher) sample(x []float64, group, j int, p plan) {
 		case group == 0:
 			s.extreme(b, point, j)
 		case group == 1:
-			b.shape().scatter(b, point, nearest*math.Pow(farthest/nearest, share), s.rng)
-		case b.Kind != game.Box:
-			b.shape().scatter(b, point, 1, s.rng)
+			b.Row().Scatter(b, point, nearest*math.Pow(farthest/nearest, share), s.rng)
+		case !b.Row().Separable:
+			b.Row().Scatter(b, point, 1, s.rng)
 		default:
 			for k := range point {
 				quantile := s.rng.Float64()
@@ -154,7 +154,7 @@ func (s *searcher) sample(x []float64, group, j int, p plan) {
 				if j%2 == 0 {
 					point[k] = spread(point[k], lo, hi, quantile, usualFan)
 				} else {
-					point[k] = fanOut(clip(0, lo, hi), lo, hi, quantile, usualFan)
+					point[k] = fanOut(numeric.Clip(0, lo, hi), lo, hi, quantile, usualFan)
 				}
 			}
 		}
@@ -163,25 +163,25 @@ func (s *searcher) sample(x []float64, group, j int, p plan) {
 
 // extreme moves p to an extreme point: the lowest corner of a box, the highest,
 // or each vertex of a simplex in turn, and after those a random one.
-func (s *searcher) extreme(b Block, p []float64, j int) {
+func (s *searcher) extreme(b sets.Block, p []float64, j int) {
 	c := b.Of(s.gradient)
 	for k := range c {
 		c[k] = s.rng.NormFloat64()
-		if b.Kind == game.Box && j < 2 {
+		if b.Row().Separable && j < 2 {
 			c[k] = float64(1 - 2*j)
 		}
 	}
-	if b.Kind == game.Box {
+	if b.Row().Separable {
 		fan := min(usualFan+float64(j/2), widestFan)
 		for k := range p {
 			p[k] = spread(p[k], b.Lo.At(k), b.Hi.At(k), (1-math.Copysign(1, c[k]))/2, fan)
 		}
 		return
 	}
-	if j < len(c) && b.Kind != game.Ball {
+	if j < len(c) && b.Row().Shares {
 		c[j] = math.Inf(-1)
 	}
-	b.shape().minimise(b, c, p)
+	b.Row().Minimise(b, c, p)
 }
 
 // Samples go some thousands of times an entry's size towards an infinite bound, and
@@ -204,7 +204,7 @@ func spread(x, lo, hi, quantile, fan float64) float64 {
 
 // fanOut returns a quantile of points in lo..hi that thin out away from x.
 func fanOut(x, lo, hi, quantile, fan float64) float64 {
-	unit := Scale(x, lo, hi)
+	unit := sets.Scale(x, lo, hi)
 	from, to := max(-fan, math.Asinh((lo-x)/unit)), min(fan, math.Asinh((hi-x)/unit))
-	return clip(x+unit*math.Sinh(from+(to-from)*quantile), lo, hi)
+	return numeric.Clip(x+unit*math.Sinh(from+(to-from)*quantile), lo, hi)
 }

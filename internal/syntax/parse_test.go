@@ -95,9 +95,9 @@ func TestExpressions(t *testing.T) {
 var statementCases = map[string]string{
 	"param A[i in a, j in b] = 1":                      "Param(A [Binder(i a), Binder(j b)] 1)",
 	"let f(a, b) =\n a":                                "Let(f [a, b] a)",
-	"player q[i in a, j in b] in [0, 1]^d":             "Player(q Binder(i a) [Variable(q [Binder(j b)] ActionSet(box 0 1 d))])",
-	"player f: q in reals,\n s[p in a] in ball(2, 1)":  "Player(f [Variable(q ActionSet(reals)), Variable(s [Binder(p a)] ActionSet(ball 2 1))])",
-	"player o[k in a]: f by p in simplex(total = d)":   "Player(o Binder(k a) [Variable(f p ActionSet(simplex d))])",
+	"player q[i in a, j in b] in [0, 1]^d":             "Player(q Binder(i a) [Variable(q [Binder(j b)] ActionSet(d [0, 1]))])",
+	"player f: q in reals,\n s[p in a] in ball(2, 1)":  "Player(f [Variable(q ActionSet([:, :])), Variable(s [Binder(p a)] ActionSet(ball 2 [1, :]))])",
+	"player o[k in a]: f by p in simplex(total = d)":   "Player(o Binder(k a) [Variable(f p ActionSet(simplex [d]))])",
 	"payoff q[i] = 1":                                  "Loss(Payoff q i 1)",
 	"loss(x), 2":                                       "Print([Call(loss [x]), 2])",
 	"-x":                                               "Print([Unary(- x)])",

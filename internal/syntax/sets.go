@@ -1,66 +1,83 @@
 package syntax
 
 import (
-	"maps"
 	"slices"
+	"strings"
+
+	"github.com/gamesh/gamesh/internal/sets"
 )
 
-// SetKind says which kind of action set is meant.
-type SetKind string
+// reals is the word for a box without bounds.
+const reals = "reals"
 
-// The kinds of action set.
-const (
-	Box     SetKind = "box"     // [Lo, Hi]^Dim
-	Reals   SetKind = "reals"   // reals^Dim
-	Simplex SetKind = "simplex" // simplex(Dim, Total)
-	Budget  SetKind = "budget"  // budget(Dim, Total)
-	Ball    SetKind = "ball"    // ball(Dim, Radius, Centre)
-)
-
-// SetKinds returns every kind of action set, sorted.
-func SetKinds() []SetKind {
-	kinds := append(slices.Collect(maps.Keys(namedSets)), Box, Reals)
-	slices.Sort(kinds)
-	return kinds
+// SetNames returns the name of every way to write a set, sorted.
+func SetNames() []string {
+	names := []string{sets.Box.String(), reals}
+	for _, kind := range sets.Called() {
+		names = append(names, kind.String())
+	}
+	slices.Sort(names)
+	return names
 }
 
 // ActionSet is the set a variable lives in. The parser has checked that the
-// required parts are there: Dim for Simplex, Budget and Ball (never present
-// with Variable.By), Total for Budget, Radius for Ball.
+// required parts are there. Dim is never present with Variable.By.
 type ActionSet struct {
 	Span
-	Kind                               SetKind
-	Lo, Hi, Dim, Total, Radius, Centre Expr
+	Kind sets.Kind
+	Dim  Expr
+	Args []Expr // one for each in the kind's row; nil where the default applies
 }
 
-// namedSets gives the parts of each set that is written as a call, of which the
-// first few are required.
-var namedSets = map[SetKind]struct {
-	parts    []string
-	required int
-	form     string
-}{
-	Simplex: {[]string{"d", "total"}, 1, "simplex(d) or simplex(d, total)"},
-	Budget:  {[]string{"d", "total"}, 2, "budget(d, total)"},
-	Ball:    {[]string{"d", "radius", "centre"}, 2, "ball(d, radius) or ball(d, radius, centre)"},
+// setParts returns the names of the parts of a set that is written as a call, of
+// which the first few are required.
+func setParts(kind sets.Kind) (names []string, required int) {
+	names = []string{"d"}
+	for _, arg := range sets.Of(kind).Args {
+		names = append(names, arg.Name)
+	}
+	return names, 1 + sets.Of(kind).Required
+}
+
+// setForms returns the ways to write a set as a call, the shortest first.
+func setForms(kind sets.Kind) (forms []string) {
+	names, required := setParts(kind)
+	for n := required; n <= len(names); n++ {
+		forms = append(forms, kind.String()+"("+strings.Join(names[:n], ", ")+")")
+	}
+	return forms
+}
+
+// raggedForms lists the ways to write a set after `by`.
+func raggedForms() string {
+	var forms []string
+	for _, kind := range sets.Called() {
+		if row := sets.Of(kind); row.Ragged {
+			forms = append(forms, row.Name+"("+row.Args[0].Name+" = e)")
+		}
+	}
+	return strings.Join(forms, ", ") + " or [lo, hi]"
 }
 
 // actionSet parses a set. With by, the members' sizes come from elsewhere.
 func (p *parser) actionSet(by bool) ActionSet {
 	first := p.at
-	p.form = "one of [lo, hi], [lo, hi]^d, reals, reals^d, simplex(d), budget(d, total), ball(d, radius)"
-	set := ActionSet{Kind: SetKind(p.text(first))}
-	_, named := namedSets[set.Kind]
+	p.form = "one of [lo, hi], [lo, hi]^d, reals, reals^d"
+	for _, kind := range sets.Called() {
+		p.form += ", " + setForms(kind)[0]
+	}
+	kind, named := sets.Named(p.text(first))
+	set := ActionSet{Kind: kind, Args: make([]Expr, len(sets.Of(kind).Args))}
 	switch {
 	case named:
 		p.at++
-		p.setParts(&set, by)
+		p.setArguments(&set, by)
 	case p.accept(tokOpenSquare):
-		set.Kind, set.Lo = Box, p.expression()
+		set.Args[0] = p.expression()
 		p.expect(tokComma, "`,` and the upper bound")
-		set.Hi = p.expression()
+		set.Args[1] = p.expression()
 		p.expect(tokCloseSquare, "`]`")
-	case !p.acceptWord(string(Reals)):
+	case !p.acceptWord(reals):
 		p.fail(p.errorAt(first, "expected a set, found %s", p.quote(first)).Hintf("write %s", p.form))
 	}
 	if p.accept(tokPow) {
@@ -71,35 +88,33 @@ func (p *parser) actionSet(by bool) ActionSet {
 		set.Dim = p.expression()
 	}
 	set.Span = p.since(first)
-	if by && (set.Dim != nil || set.Kind == Ball) {
-		p.fail(p.errorAt(first, "with `by`, each member's size is already known").
-			Hintf("write simplex(total = e), budget(total = e) or [lo, hi]"))
+	if by && (set.Dim != nil || !sets.Of(kind).Ragged) {
+		p.fail(p.errorAt(first, "with `by`, each member's size is already known").Hintf("write %s", raggedForms()))
 	}
 	return set
 }
 
-// setParts parses a set's arguments, which go by position or by name.
-func (p *parser) setParts(set *ActionSet, by bool) {
-	first, spec := p.at-1, namedSets[set.Kind]
-	p.form = spec.form
-	fields := map[string]*Expr{"d": &set.Dim, "total": &set.Total, "radius": &set.Radius, "centre": &set.Centre}
-	position := 0
+// setArguments parses a set's arguments, which go by position or by name.
+func (p *parser) setArguments(set *ActionSet, by bool) {
+	first, form := p.at-1, strings.Join(setForms(set.Kind), " or ")
+	p.form = form
+	names, required := setParts(set.Kind)
+	parts, position := make([]Expr, len(names)), 0
 	parenthesized(p, func() Expr {
-		at, part := p.at, ""
+		at, k := p.at, position
 		if p.kindAt(at+1) == tokAssign {
-			part, p.at = p.text(at), at+2
-		} else if position < len(spec.parts) {
-			part = spec.parts[position]
+			k, p.at = slices.Index(names, p.text(at)), at+2
 		}
-		if position++; !slices.Contains(spec.parts, part) || *fields[part] != nil {
-			p.fail(p.errorAt(at, "%s has no place for this argument", set.Kind).Hintf("write %s", spec.form))
+		if position++; k < 0 || k >= len(parts) || parts[k] != nil {
+			p.fail(p.errorAt(at, "%s has no place for this argument", set.Kind).Hintf("write %s", form))
 		}
-		*fields[part] = p.expression()
-		return *fields[part]
+		parts[k] = p.expression()
+		return parts[k]
 	})
-	for _, part := range spec.parts[:spec.required] {
-		if *fields[part] == nil && (!by || part != "d") {
-			p.fail(p.errorAt(first, "%s is missing its argument `%s`", set.Kind, part).Hintf("write %s", spec.form))
+	for k, name := range names[:required] {
+		if parts[k] == nil && (!by || k > 0) {
+			p.fail(p.errorAt(first, "%s is missing its argument `%s`", set.Kind, name).Hintf("write %s", form))
 		}
 	}
+	set.Dim, set.Args = parts[0], parts[1:]
 }
