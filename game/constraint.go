@@ -100,13 +100,3 @@ func inputSet(roots ...*ir.Node) map[*ir.Var]bool {
 	}
 	return set
 }
-
-// Price returns the price that users see of a multiplier's constraint.
-func (g *Game) Price(m *Player) ir.Array {
-	sides := g.Spaces(m)
-	price := sides[0].Action()
-	if len(sides) > 1 {
-		price = g.Graph.Sub(price, sides[1].Action())
-	}
-	return sides[0].Array(price)
-}

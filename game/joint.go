@@ -62,34 +62,6 @@ func (g *Game) Varies() bool {
 	return slices.ContainsFunc(g.Players, func(p *Player) bool { return p.Role == Scripted || readsRound(p.Loss) })
 }
 
-// Named is an array of actions as users know it.
-type Named struct {
-	Name   string
-	Player *Player
-	Shape  []int
-	Data   []float64
-}
-
-// Named splits a joint action, or an average of them, by the names that users
-// gave. The two sides of a constraint become one signed price; all other data
-// is shared with joint.
-func (g *Game) Named(joint []float64) []Named {
-	var named []Named
-	for _, part := range g.Parts() {
-		data := part.Of(joint)
-		if part.Player.Role != Multiplier || part.Variable == part.Player.Variables[0] {
-			named = append(named, Named{part.Var.Name, part.Player, part.Var.Shape, data})
-			continue
-		}
-		price := &named[len(named)-1]
-		price.Data = slices.Clone(price.Data)
-		for k, lower := range data {
-			price.Data[k] -= lower
-		}
-	}
-	return named
-}
-
 // Cached returns what build made for the key, and calls it only if nothing has
 // been kept yet. It is how compiled programs outlive one set of parameters. As
 // with context.WithValue, a package should use keys of a type of its own.

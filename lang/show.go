@@ -36,7 +36,7 @@ func (in *Interpreter) execShowGrad(ctx context.Context, name *syntax.Name) (res
 		taken[e.Name] = true
 	}
 	options := formula.Options{Params: model.Env, Claimed: taken}
-	signed := signedPrices(g)
+	signed := g.SignedPrices()
 	for _, let := range model.Lets {
 		options.Lets = append(options.Lets, formula.Let{Name: let.Name, Value: ir.Array{Axes: let.Value.Axes, Body: signed(let.Value.Body)}})
 	}
@@ -73,16 +73,4 @@ func differentiable(g *game.Game, name *syntax.Name) ([]game.Part, error) {
 		return nil, result.Errorf(name.Pos(), "%s has no loss, and so no gradient", name.Name)
 	}
 	return parts, nil
-}
-
-// signedPrices rewrites formulas so that the first side of each two-sided
-// constraint carries its whole signed price, which is what its name means.
-func signedPrices(g *game.Game) func(*ir.Node) *ir.Node {
-	lower := map[*ir.Var]ir.Array{}
-	for _, p := range g.Players {
-		if sides := g.Spaces(p); p.Role == game.Multiplier && len(sides) > 1 {
-			lower[sides[1].Var] = sides[1].Array(g.Graph.Const(0))
-		}
-	}
-	return g.Graph.Inliner(lower)
 }

@@ -18,9 +18,9 @@ type compiler struct {
 	sites  *sites  // nil unless a game is being compiled
 
 	inputOf  map[key]*input
-	position map[*ir.Var]int     // in unit.inputs
-	sources  map[*ir.Var]Need    // what the round, the actions and the statistics stand for
-	sides    map[*ir.Var]float64 // 1 and −1 for the prices of a two-sided constraint
+	position map[*ir.Var]int        // in unit.inputs
+	sources  map[*ir.Var]Need       // what the round, the actions and the statistics stand for
+	sides    map[*ir.Var]game.Space // the variables of two-sided constraints
 	readings map[*ir.Node]motion
 	slots    map[[2]int]*ir.Axis
 	formulas map[key]named // the lets and losses lowered so far
@@ -114,7 +114,7 @@ func (s *request) compilerOn(g *ir.Graph, round *ir.Var) *compiler {
 		inputOf:  map[key]*input{},
 		position: map[*ir.Var]int{},
 		sources:  map[*ir.Var]Need{round: {Kind: NeedRound}},
-		sides:    map[*ir.Var]float64{},
+		sides:    map[*ir.Var]game.Space{},
 		readings: map[*ir.Node]motion{},
 		slots:    map[[2]int]*ir.Axis{},
 		formulas: map[key]named{},

@@ -32,8 +32,10 @@ func (c *compiler) multiplier(stmt *syntax.Constraint) *game.Player {
 		nodes[k] = c.graph.Rename(c.array(side), inner[:len(side.shape)])
 	}
 	m := game.NewMultiplier(c.graph, stmt.Name.Name, stmt.Name.Pos(), axes, relation(rel.Ops[0], nodes))
-	if len(m.Variables) == 2 {
-		c.sides[m.Variables[0].Var], c.sides[m.Variables[1].Var] = 1, -1
+	if m.TwoSided() {
+		for _, side := range c.game(nil).Spaces(m) {
+			c.sides[side.Var] = side
+		}
 	}
 	return m
 }

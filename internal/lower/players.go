@@ -67,7 +67,7 @@ func (c *compiler) variable(name *syntax.Name) *game.Variable {
 func (c *compiler) action(name *syntax.Name) value {
 	v := c.asked(name, c.variable(name).Var)
 	if p := c.owner(name); p.Role == game.Multiplier {
-		return c.fromArray(c.game(nil).Price(p))
+		return c.fromArray(c.game(nil).Price(p, game.Space.Action))
 	}
 	return v
 }

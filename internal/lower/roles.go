@@ -90,16 +90,11 @@ func (c *compiler) giveStarts(p *game.Player) {
 		if a := statement[syntax.Assignment](c.lookup(k)); a != nil {
 			v.Start, _ = c.fill(c.param(k, a), v.Axes) // startValue has checked the shape
 			v.StartPos = a.Value.Pos()
-			if side := c.sides[v.Var]; side != 0 {
-				v.Start = oneSide(c.graph, side, v.Start)
+			if side, ok := c.sides[v.Var]; ok {
+				v.Start = side.FromNamed(v.Start)
 			}
 		}
 	}
-}
-
-// oneSide returns the part of a signed price that belongs to side 1 or −1.
-func oneSide(g *ir.Graph, side float64, price *ir.Node) *ir.Node {
-	return g.Apply(ir.OpMax, g.Const(0), g.Mul(g.Const(side), price))
 }
 
 // giveScripts makes a player scripted if a play statement names it.
@@ -149,17 +144,13 @@ func (c *compiler) givePrevious(g *game.Game) {
 	signed := map[*ir.Var]ir.Array{}
 	for _, p := range g.Players {
 		for _, v := range p.Variables {
-			previous := c.needs[Need{Kind: NeedPrevious, Name: v.Var.Name}]
-			side := c.sides[v.Var]
-			if v.Previous = previous; previous == nil || side == 0 {
-				continue
+			v.Previous = c.needs[Need{Kind: NeedPrevious, Name: v.Var.Name}]
+		}
+		if named := p.Variables[0].Previous; named != nil && p.TwoSided() {
+			for _, v := range p.Variables {
+				v.Previous = c.graph.NewVar(named.Name, named.Shape...)
 			}
-			v.Previous = c.graph.NewVar(previous.Name, previous.Shape...)
-			price := c.graph.At(v.Previous, v.Axes...)
-			if side < 0 {
-				price = c.graph.Sub(signed[previous].Body, price)
-			}
-			signed[previous] = ir.Array{Axes: v.Axes, Body: price}
+			signed[named] = g.Price(p, func(side game.Space) *ir.Node { return side.At(side.Previous) })
 		}
 	}
 	inline := c.graph.Inliner(signed)

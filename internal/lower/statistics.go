@@ -138,8 +138,8 @@ func (c *compiler) standIns(n *ir.Node, holder func(name string, shape []int) *i
 	for _, v := range ir.Inputs(n) {
 		if need, moves := c.sources[v]; moves && need.Kind == NeedAction {
 			a := c.graph.Whole(holder(need.Name, v.Shape))
-			if side := c.sides[v]; side != 0 {
-				a.Body = oneSide(c.graph, side, a.Body)
+			if side, ok := c.sides[v]; ok {
+				a.Body = side.FromNamed(a.Body)
 			}
 			arrays[v] = a
 		}

@@ -31,22 +31,14 @@ func Joint(in *game.Instance, values map[string]result.Value) ([]float64, error)
 		if !numeric.AllFinite(v.Data...) {
 			return nil, fmt.Errorf("the value given for %s is not finite", name)
 		}
-		entries := r.Of(x)
-		for j := range entries {
-			entries[j] = game.Values(v.Data).At(j)
-		}
-		if r.Player.Role == game.Multiplier && len(r.Player.Variables) == 2 {
-			splitPrice(entries, in.Regions[k+1].Of(x))
+		for _, part := range in.Regions[k:] {
+			if part.Var.Name != name {
+				break
+			}
+			part.SetNamed(x, v.Data)
 		}
 	}
 	return x, nil
-}
-
-// splitPrice turns the signed price in upper into the prices of a constraint's two sides.
-func splitPrice(upper, lower []float64) {
-	for k, price := range upper {
-		upper[k], lower[k] = max(price, 0), max(-price, 0)
-	}
 }
 
 // RunFrom makes a new run from the point of the sets that is nearest to start,
