@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gamesh/gamesh/internal/memo"
 	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/ir"
@@ -56,7 +57,7 @@ func (in *Instance) Diagnose(ctx context.Context, x []float64, when string) (*Fa
 // Singular reports whether some sub-expression that can be undefined reads v.
 func (g *Game) Singular(v *Variable) bool {
 	type key struct{}
-	read, _ := Cached(g, key{}, func() (map[*ir.Var]bool, error) {
+	read, _ := memo.Get(g, key{}, func() (map[*ir.Var]bool, error) {
 		var operands []*ir.Node
 		for _, s := range g.Sites {
 			operands = append(operands, s.Args...)

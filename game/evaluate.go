@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/gamesh/gamesh/internal/engine"
+	"github.com/gamesh/gamesh/internal/memo"
 	"github.com/gamesh/gamesh/ir"
 )
 
@@ -81,7 +82,7 @@ type functionKey string
 // standard returns an evaluator of the arrays that each player contributes,
 // compiled once for the game.
 func (in *Instance) standard(ctx context.Context, key functionKey, of func(*Player) []ir.Array) (*Evaluator, error) {
-	f, err := Cached(in.Game, key, func() (*Function, error) {
+	f, err := memo.Get(in.Game, key, func() (*Function, error) {
 		var arrays []ir.Array
 		for _, p := range in.Game.Players {
 			if err := ctx.Err(); err != nil {

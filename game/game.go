@@ -3,8 +3,7 @@
 package game
 
 import (
-	"sync"
-
+	"github.com/gamesh/gamesh/internal/memo"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
@@ -20,8 +19,11 @@ type Game struct {
 	// array. 0 means no limit.
 	MaxElements int
 
-	cache sync.Map // see Cached
+	cache
 }
+
+// cache keeps the programs and proofs that do not depend on the parameters.
+type cache struct{ memo.Table }
 
 // Role says how a player chooses its actions.
 type Role uint8

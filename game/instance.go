@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamesh/gamesh/internal/memo"
 	"github.com/gamesh/gamesh/internal/sets"
 	"github.com/gamesh/gamesh/internal/wording"
 	"github.com/gamesh/gamesh/ir"
@@ -66,7 +67,7 @@ func (g *Game) Bind(ctx context.Context, params ir.Env) (*Instance, error) {
 	in.proofs = &proofs{convex: map[*Player]bool{}}
 	maps.Copy(in.Env, params)
 	in.Env[g.Round] = []float64{1}
-	formulas, err := Cached(g, setFormulasKey{}, g.setFormulas)
+	formulas, err := memo.Get(g, setFormulasKey{}, g.setFormulas)
 	if err != nil {
 		return nil, err
 	}

@@ -61,19 +61,3 @@ func (g *Game) Varies() bool {
 	readsRound := ir.Reader(g.Round)
 	return slices.ContainsFunc(g.Players, func(p *Player) bool { return p.Role == Scripted || readsRound(p.Loss) })
 }
-
-// Cached returns what build made for the key, and calls it only if nothing has
-// been kept yet. It is how compiled programs outlive one set of parameters. As
-// with context.WithValue, a package should use keys of a type of its own.
-// Failures are not kept, and concurrent first calls may each build.
-func Cached[K comparable, T any](g *Game, key K, build func() (T, error)) (T, error) {
-	if kept, ok := g.cache.Load(key); ok {
-		return kept.(T), nil
-	}
-	built, err := build()
-	if err != nil {
-		return built, err
-	}
-	kept, _ := g.cache.LoadOrStore(key, built)
-	return kept.(T), nil
-}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/gamesh/gamesh/internal/memo"
 	"github.com/gamesh/gamesh/internal/prove"
 	"github.com/gamesh/gamesh/ir"
 )
@@ -19,7 +20,7 @@ type proofs struct {
 // alternatives has a stand-in for each variable: what a member plays who deviates.
 func (g *Game) alternatives() map[*ir.Var]*ir.Var {
 	type key struct{}
-	alt, _ := Cached(g, key{}, func() (map[*ir.Var]*ir.Var, error) {
+	alt, _ := memo.Get(g, key{}, func() (map[*ir.Var]*ir.Var, error) {
 		alt := map[*ir.Var]*ir.Var{}
 		for _, v := range g.Vars() {
 			alt[v] = g.Graph.NewVar(v.Name, v.Shape...)
@@ -32,7 +33,7 @@ func (g *Game) alternatives() map[*ir.Var]*ir.Var {
 // ownView returns p's loss as a function of each member's own action.
 func (g *Game) ownView(p *Player) *prove.Loss {
 	type key struct{ *Player }
-	view, _ := Cached(g, key{p}, func() (*prove.Loss, error) {
+	view, _ := memo.Get(g, key{p}, func() (*prove.Loss, error) {
 		alt, member := g.alternatives(), p.Member
 		var own []*ir.Var
 		for _, s := range g.Spaces(p) {
@@ -55,9 +56,9 @@ func (g *Game) Linear(p *Player) bool { return g.ownView(p).Linear() }
 // serves every row of a sweep.
 func (g *Game) alwaysConvex(ctx context.Context, p *Player) bool {
 	type key struct{ *Player }
-	convex, _ := Cached(g, key{p}, func() (bool, error) {
+	convex, _ := memo.Get(g, key{p}, func() (bool, error) {
 		// One prover serves all, since players may share a long formula.
-		blind, _ := Cached(g, key{}, func() (*proofs, error) { return &proofs{prover: prove.New(g.Graph, nil, nil)}, nil })
+		blind, _ := memo.Get(g, key{}, func() (*proofs, error) { return &proofs{prover: prove.New(g.Graph, nil, nil)}, nil })
 		blind.mu.Lock()
 		defer blind.mu.Unlock()
 		return blind.prover.Convex(ctx, g.ownView(p)), ctx.Err()

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/sets"
 	"github.com/gamesh/gamesh/ir"
 	"github.com/gamesh/gamesh/result"
 )
@@ -74,7 +75,7 @@ func (b *Builder) squaredNorm(s game.Space, y *ir.Node) *ir.Node {
 	switch norm := b.choice.Norm; {
 	case norm == L2:
 		return s.PerMember(ir.OpAdd, g.Square(y))
-	case norm == LInf && s.Set.Kind == game.Box:
+	case norm == LInf && sets.Of(s.Set.Kind).Separable:
 		return s.PerMember(ir.OpUpper, g.Square(y))
 	case norm == LInf:
 		return s.SumBlocks(s.PerBlock(ir.OpUpper, g.Square(y)))

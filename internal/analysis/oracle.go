@@ -6,6 +6,7 @@ import (
 
 	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/engine"
+	"github.com/gamesh/gamesh/internal/memo"
 	"github.com/gamesh/gamesh/internal/search"
 	"github.com/gamesh/gamesh/ir"
 )
@@ -116,7 +117,7 @@ type oracle struct {
 
 func (j *Judge) newOracle(ctx context.Context, s *seat, rows int) (*oracle, error) {
 	g := j.in.Game
-	d, err := game.Cached(g, deviationKey{s.Player, rows}, func() (*deviation, error) {
+	d, err := memo.Get(g, deviationKey{s.Player, rows}, func() (*deviation, error) {
 		return compileDeviation(ctx, g, s.Player, rows)
 	})
 	if err != nil {

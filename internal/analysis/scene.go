@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/memo"
 	"github.com/gamesh/gamesh/ir"
 )
 
@@ -41,7 +42,7 @@ func newView(g *game.Game, p *game.Player) view {
 
 func sceneOf(ctx context.Context, g *game.Game) (*scene, error) {
 	type key struct{}
-	return game.Cached(g, key{}, func() (s *scene, err error) {
+	return memo.Get(g, key{}, func() (s *scene, err error) {
 		s = &scene{vars: g.Vars(), offsets: map[*ir.Var]int{}, views: map[*game.Player]view{}}
 		if arrays := s.extractBackdrop(ctx, g); len(arrays) > 0 {
 			s.backdrop, err = g.Compile(ctx, arrays)

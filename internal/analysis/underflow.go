@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/memo"
 	"github.com/gamesh/gamesh/ir"
 )
 
@@ -59,7 +60,7 @@ type pullKey struct{ player *game.Player }
 // hiddenPull returns what each member would gain to first order if no function in
 // its gradient saturated, or nil if there is none that can.
 func hiddenPull(played *game.Game, player *game.Player) (*ir.Node, error) {
-	return game.Cached(played, pullKey{player}, func() (*ir.Node, error) {
+	return memo.Get(played, pullKey{player}, func() (*ir.Node, error) {
 		g := played.Graph
 		lift := g.Rewriter(func(n *ir.Node, rewrite func(*ir.Node) *ir.Node) *ir.Node {
 			if limits, ok := saturating[n.Op]; ok {

@@ -196,31 +196,3 @@ func TestMinimiseFindsKnownMinimaInAnyUnits(t *testing.T) {
 		}
 	}
 }
-
-func TestChartsInvertAndDifferentiate(t *testing.T) {
-	rng := rand.New(rand.NewPCG(5, 6))
-	c := []float64{0.3, -1.1, 2}
-	for _, d := range []*Domain{
-		domainOf(game.Box, 3, -1, 2), domainOf(game.Box, 3, 0, inf), domainOf(game.Box, 3, -inf, 1), domainOf(game.Box, 3, -inf, inf),
-		domainOf(game.Simplex, 3, 0, 2), domainOf(game.Budget, 3, 0, 2), domainOf(game.Ball, 3, -1, 3),
-	} {
-		b := d.block(d.spans[0])
-		shape, p, image := b.Row(), []float64{0.5, 0.7, 0.8}, make([]float64, 3)
-		shape.Scatter(b, p, 0.5, rng)
-		z, pulled := make([]float64, shape.Coordinates(3)), make([]float64, shape.Coordinates(3))
-		shape.Lift(b, p, z)
-		if shape.Embed(b, z, image); !floats.EqualApprox(image, p, 1e-12) {
-			t.Errorf("%v: %v comes back as %v", b, p, image)
-		}
-		shape.Pull(b, z, c, pulled)
-		for k := range z {
-			const h = 1e-7
-			moved := slices.Clone(z)
-			moved[k] += h
-			shape.Embed(b, moved, image)
-			if want := (floats.Dot(c, image) - floats.Dot(c, p)) / h; math.Abs(pulled[k]-want) > 1e-5 {
-				t.Errorf("%v: slope %d is %g, want %g", b, k, pulled[k], want)
-			}
-		}
-	}
-}

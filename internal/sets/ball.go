@@ -158,7 +158,7 @@ func (ball) Pull(b Block, z, g, out []float64) {
 }
 
 // Soften clips the distance from the centre.
-func (ball) Soften(p Projection, entries []int) {
+func (ball) Soften(p *Projection, entries []int) {
 	first := entries[0]
 	radius, distance := (p.Hi[first]-p.Lo[first])/2, 0.0
 	for _, k := range entries {

@@ -146,7 +146,7 @@ func (box) Pull(b Block, z, g, out []float64) {
 	}
 }
 
-func (box) Soften(p Projection, entries []int) {
+func (box) Soften(p *Projection, entries []int) {
 	for _, k := range entries {
 		p.X[k], p.Slope[k] = softClip(p.Z[k], p.Lo[k], p.Hi[k], p.weight(k))
 	}

@@ -93,7 +93,7 @@ func (budget) Lift(b Block, p, z []float64) {
 
 func (budget) Pull(b Block, z, g, out []float64) { simplex{}.Pull(b, z, g, out) }
 
-func (budget) Soften(p Projection, entries []int) { p.share(entries, true) }
+func (budget) Soften(p *Projection, entries []int) { p.share(entries, true) }
 
 // budgetPrice returns the price and the slack, neither negative, whose product is
 // the weight and for which slack = rate·price − excess.

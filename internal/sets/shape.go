@@ -50,7 +50,7 @@ type chart interface {
 // action, in which a block's entries need not lie together.
 type barrier interface {
 	// Soften fills in those entries of a projection.
-	Soften(p Projection, entries []int)
+	Soften(p *Projection, entries []int)
 	// Wall returns the slack at x of the inequality that ties the entries together,
 	// or +Inf if there is none, and writes its gradient into normal. The Hessian is
 	// taken to be −1 on a Round set, and 0 on any other.

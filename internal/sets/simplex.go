@@ -179,10 +179,10 @@ func (simplex) Pull(b Block, z, g, out []float64) {
 	}
 }
 
-func (simplex) Soften(p Projection, entries []int) { p.share(entries, false) }
+func (simplex) Soften(p *Projection, entries []int) { p.share(entries, false) }
 
-// share projects onto a simplex or, with spare, a budget: each entry is a ramp of Z less
-// a common price. Their sum is convex and falling in the price, so Newton's
+// share projects onto a simplex or, with spare, a budget: each entry is a ramp of Z
+// less a common price. Their sum is convex and falling in the price, so Newton's
 // method reaches the total from one side after its first step.
 func (p *Projection) share(entries []int, spare bool) {
 	const maxSteps = 100
@@ -220,15 +220,16 @@ func (p *Projection) share(entries []int, spare bool) {
 // ramps sets the block's entries at that price. It returns their sum, and how
 // fast that falls as the price rises.
 func (p *Projection) ramps(entries []int, price float64) (sum, rate float64) {
+	z, step, xs, slopes := p.Z, p.Step, p.X, p.Slope
 	for _, k := range entries {
-		x, slope := p.Z[k]-price*p.Step[k], 1.0
+		x, slope := z[k]-price*step[k], 1.0
 		if p.Softness > 0 {
 			x, slope = softClip(x, 0, math.Inf(1), p.weight(k))
 		} else if x < 0 {
 			x, slope = 0, 0
 		}
-		p.X[k], p.Slope[k] = x, slope
-		sum, rate = sum+x, rate+slope*p.Step[k]
+		xs[k], slopes[k] = x, slope
+		sum, rate = sum+x, rate+slope*step[k]
 	}
 	return sum, rate
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gamesh/gamesh/autodiff"
 	"github.com/gamesh/gamesh/game"
+	"github.com/gamesh/gamesh/internal/memo"
 	"github.com/gamesh/gamesh/internal/numeric"
 	"github.com/gamesh/gamesh/ir"
 )
@@ -26,7 +27,7 @@ type programsKey bool
 
 // exactPrograms returns the programs of the game as it is.
 func exactPrograms(ctx context.Context, g *game.Game) (*programs, error) {
-	return game.Cached(g, programsKey(false), func() (*programs, error) {
+	return memo.Get(g, programsKey(false), func() (*programs, error) {
 		var gradients []*ir.Node
 		for _, part := range g.Parts() {
 			if err := ctx.Err(); err != nil {
@@ -40,7 +41,7 @@ func exactPrograms(ctx context.Context, g *game.Game) (*programs, error) {
 
 // roundedPrograms returns the programs of the game with its kinks rounded.
 func roundedPrograms(ctx context.Context, g *game.Game) (*programs, error) {
-	return game.Cached(g, programsKey(true), func() (*programs, error) {
+	return memo.Get(g, programsKey(true), func() (*programs, error) {
 		gradients, rounding := roundedGradients(g)
 		if !slices.ContainsFunc(gradients, ir.Reader(rounding.blur)) {
 			return exactPrograms(ctx, g)

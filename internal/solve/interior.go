@@ -6,7 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gamesh/gamesh/game"
 	"github.com/gamesh/gamesh/internal/numeric"
 )
 
@@ -25,16 +24,20 @@ type interior struct {
 	now, trial *balance
 	change     *balance
 	target     []float64 // for each wall's slack·force
-	curved     []float64 // how much more slack a ball has than the linear steps gave it
+	curved     []float64 // how much more slack a wall that turns has than the linear steps gave it
 	give       []float64 // for each wall of a block; see couple
+	normal     []float64 // of the wall last measured
 	push, dz   []float64
 }
 
 // wall is one inequality of the domain.
 type wall struct {
-	kind     game.SetKind // Box for a bound on one entry
-	from, to int          // its contacts
+	block    *block // nil for a bound on one entry
+	from, to int    // its contacts
 }
+
+// turns reports whether the wall's normal depends on the point.
+func (w wall) turns() bool { return w.block != nil && (w.block.kind.Round || !w.block.kind.Floored()) }
 
 // contact says how fast a wall's slack grows with an entry.
 type contact struct {
@@ -50,17 +53,19 @@ type balance struct {
 func newInterior(w *worker) method {
 	n := len(w.lo)
 	t := &interior{worker: w, system: newSystem(w.surveyor, w.search.size), frame: newProjection(n)}
-	for _, b := range w.blocks {
+	allocate(n, &t.normal)
+	for i := range w.blocks {
+		b := &w.blocks[i]
 		for _, k := range b.entries {
-			if b.kind != game.Ball && w.lo[k] < w.hi[k] && !math.IsInf(w.lo[k], 0) {
-				t.addWall(game.Box, 1, k)
+			if b.kind.Floored() && w.lo[k] < w.hi[k] && !math.IsInf(w.lo[k], 0) {
+				t.addWall(nil, 1, k)
 			}
-			if b.kind == game.Box && w.lo[k] < w.hi[k] && !math.IsInf(w.hi[k], 0) {
-				t.addWall(game.Box, -1, k)
+			if b.kind.Separable && w.lo[k] < w.hi[k] && !math.IsInf(w.hi[k], 0) {
+				t.addWall(nil, -1, k)
 			}
 		}
-		if b.kind == game.Budget || b.kind == game.Ball {
-			t.addWall(b.kind, -1, b.entries...)
+		if !math.IsInf(b.kind.Wall(b.entries, w.lo, w.hi, w.lo, t.normal), 1) {
+			t.addWall(b, 0, b.entries...)
 		}
 	}
 	for _, b := range []**balance{&t.now, &t.trial, &t.change} {
@@ -73,8 +78,8 @@ func newInterior(w *worker) method {
 	return t.run
 }
 
-func (t *interior) addWall(kind game.SetKind, slope float64, entries ...int) {
-	t.walls = append(t.walls, wall{kind, len(t.contacts), len(t.contacts) + len(entries)})
+func (t *interior) addWall(b *block, slope float64, entries ...int) {
+	t.walls = append(t.walls, wall{b, len(t.contacts), len(t.contacts) + len(entries)})
 	for _, k := range entries {
 		t.contacts = append(t.contacts, contact{k, slope})
 	}
@@ -138,25 +143,19 @@ func (t *interior) begin(start []float64) bool {
 	return numeric.AllFinite(now.force...)
 }
 
-// room returns the true slack of a wall at x, and turns a ball's contacts to face x.
+// room returns the true slack of a wall at x, and turns its contacts to face x.
 func (t *interior) room(w wall, x []float64) float64 {
 	contacts := t.touching(w)
-	k := contacts[0].entry
-	if w.kind == game.Box && contacts[0].slope > 0 {
-		return x[k] - t.lo[k]
-	}
-	room := t.hi[k]
-	if w.kind == game.Ball {
-		radius := (t.hi[k] - t.lo[k]) / 2
-		room = radius * radius / 2
-	}
-	for j, c := range contacts {
-		if k := c.entry; w.kind == game.Ball {
-			contacts[j].slope = (t.lo[k]+t.hi[k])/2 - x[k]
-			room -= contacts[j].slope * contacts[j].slope / 2
-		} else {
-			room -= x[k]
+	if w.block == nil {
+		k := contacts[0].entry
+		if contacts[0].slope > 0 {
+			return x[k] - t.lo[k]
 		}
+		return t.hi[k] - x[k]
+	}
+	room := w.block.kind.Wall(w.block.entries, t.lo, t.hi, x, t.normal)
+	for j, c := range contacts {
+		contacts[j].slope = t.normal[c.entry]
 	}
 	return room
 }
@@ -170,7 +169,7 @@ func (t *interior) mean(b *balance) float64 {
 // themselves. Steps are long only while it stays below about 1.
 func (t *interior) imbalance(b *balance) float64 {
 	for _, w := range t.walls {
-		if w.kind == game.Ball {
+		if w.turns() {
 			t.room(w, b.x)
 		}
 	}
@@ -203,7 +202,7 @@ func (t *interior) net(v, force []float64) []float64 {
 // gets says where to aim, and what a linear step would overlook.
 func (t *interior) direct(left float64) bool {
 	for i, w := range t.walls {
-		if w.kind == game.Ball {
+		if w.turns() {
 			t.curved[i] = t.room(w, t.now.x) - t.now.slack[i]
 		}
 	}
@@ -261,7 +260,7 @@ func (t *interior) aim(imbalance float64) bool {
 // touches a whole block, the sum of the entries' changes would be lost in rounding.
 func (t *interior) opening(i int, w wall) (slack float64) {
 	contacts := t.touching(w)
-	if w.kind == game.Box {
+	if w.block == nil {
 		return contacts[0].slope * t.change.x[contacts[0].entry]
 	}
 	for _, c := range contacts {
@@ -277,10 +276,10 @@ func (t *interior) stiffen() {
 	clear(p.slope)
 	for i, w := range t.walls {
 		for _, c := range t.touching(w) {
-			switch w.kind {
-			case game.Box:
+			switch {
+			case w.block == nil:
 				p.slope[c.entry] += now.force[i] / now.slack[i]
-			case game.Ball:
+			case w.block.kind.Round:
 				p.slope[c.entry] += now.force[i]
 			}
 		}
@@ -292,7 +291,7 @@ func (t *interior) stiffen() {
 	}
 	var contacts []contact
 	for _, b := range t.blocks {
-		if b.kind == game.Simplex {
+		if b.kind.FixedSum {
 			contacts = contacts[:0]
 			for _, k := range b.entries {
 				contacts = append(contacts, contact{k, 1})
@@ -301,7 +300,7 @@ func (t *interior) stiffen() {
 		}
 	}
 	for i, w := range t.walls {
-		if w.kind != game.Box {
+		if w.block != nil {
 			t.give[i] = t.couple(t.touching(w), now.slack[i]/now.force[i])
 		}
 	}

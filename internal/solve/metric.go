@@ -24,11 +24,6 @@ func newMetric(n int) *metric {
 	return m
 }
 
-// barrier returns the weight of entry k's barrier.
-func (m *metric) barrier(k int, softness float64) float64 {
-	return softness * m.length[k] * m.length[k]
-}
-
 // move returns how far the field v would move entry k back.
 func (m *metric) move(k int, v []float64) float64 { return m.step[k] * (v[k] - m.offset[k]) }
 
@@ -112,22 +107,18 @@ func (s *surveyor) linearise(m *metric, x []float64) {
 func (d *domain) fitLengths(m *metric, x []float64) {
 	for _, b := range d.blocks {
 		size := 1.0
-		if b.kind == game.Simplex {
+		if b.kind.FixedSum {
 			size = math.Inf(1)
 		}
 		for _, k := range b.entries {
 			m.length[k] = positiveOr(min(d.hi[k]-d.lo[k], max(math.Abs(x[k]), 1)), 1)
 			size = max(size, m.length[k])
 		}
-		if b.kind == game.Box {
+		if b.kind.Separable {
 			continue
 		}
-		sharers := float64(len(b.entries))
-		if b.kind == game.Ball {
-			sharers = math.Sqrt(sharers)
-		}
 		for _, k := range b.entries {
-			m.length[k] = min(size, (d.hi[k]-d.lo[k])/sharers)
+			m.length[k] = min(size, (d.hi[k]-d.lo[k])/b.sharers)
 		}
 	}
 }
@@ -159,22 +150,22 @@ func (s *surveyor) fitSteps(m *metric, x, v []float64) {
 		for _, k := range b.entries {
 			// Weighted by use, so that one prohibitive cost does not set the units.
 			pull, use := v[k]-m.offset[k], 1/float64(len(b.entries))
-			if pooled += s.reach[k] * use; b.kind != game.Ball {
+			if pooled += s.reach[k] * use; b.kind.Floored() {
 				use = x[k] / s.hi[k]
 			}
 			pooled += pull * pull * use
 		}
 		for _, k := range b.entries {
-			switch pull := v[k] - m.offset[k]; b.kind {
-			case game.Box:
+			switch pull := v[k] - m.offset[k]; {
+			case b.kind.Separable:
 				s.reach[k] += pull * pull
-			case game.Ball:
-				s.reach[k] = pooled
-			default:
+			case b.kind.Shares:
 				s.reach[k] = max(pooled, pull*pull)
+			default: // its projection needs one step throughout
+				s.reach[k] = pooled
 			}
 			force := math.Sqrt(s.reach[k])
-			if own := math.Abs(s.slope[k]) * m.length[k]; own > matters*force && b.kind != game.Ball {
+			if own := math.Abs(s.slope[k]) * m.length[k]; own > matters*force && b.kind.Floored() {
 				force = own
 			}
 			m.step[k] = positiveOr(m.length[k]/force, 1)
