@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/gamesh/gamesh/ir"
@@ -29,7 +30,7 @@ func BenchmarkReadOnly(b *testing.B) {
 		a, total, axes := g.NewVar("a", n, n), g.NewVar("total"), g.NewAxes([]int{n, n})
 		assigns := []Assign{{Var: total, Value: ir.Scalar(g.Sum(g.At(a, axes...), axes...))}}
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
-			steps(b, start(b, g, assigns, ir.Env{a: make([]float64, n*n)}, Options{Inputs: []*ir.Var{a}}), 8*n*n)
+			steps(b, start(b, g, assigns, ir.Env{a: slices.Repeat([]float64{1}, n*n)}, Options{Inputs: []*ir.Var{a}}), 8*n*n)
 		})
 	}
 }
@@ -46,7 +47,7 @@ func BenchmarkStreams(b *testing.B) {
 			assigns = append(assigns, Assign{Var: v, Value: ir.Array{Axes: []*ir.Axis{i}, Body: g.Add(g.At(v, i), g.At(c, i))}})
 		}
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
-			steps(b, start(b, g, assigns, ir.Env{c: make([]float64, n)}, Options{}), 8*11*n)
+			steps(b, start(b, g, assigns, ir.Env{c: slices.Repeat([]float64{1}, n)}, Options{}), 8*11*n)
 		})
 	}
 }

@@ -84,9 +84,14 @@ func (avx512) rsqrt(b *block, a *value) *value {
 		series := b.mulAdd(b.mulAdd(e, b.number(5.0/16), b.number(3.0/8)), e, b.number(0.5))
 		return b.mulAdd(b.mul(y, e), series, y)
 	}
-	// Scalars wait on latency alone, so more instructions in fewer steps pay.
+	// Scalars wait on latency alone, so more instructions in fewer steps pay. Where
+	// a·y is NaN, the mask leaves the estimate as it is.
 	scaled := func(c float64) *value { return b.mul(y, b.number(c)) }
-	linear, rest := b.mulAdd(e, scaled(0.5), y), b.mulAdd(e, scaled(5.0/16), scaled(3.0/8))
-	refined := b.mulAdd(b.mul(e, e), rest, linear)
-	return b.choose(isNaN(e), y, refined)
+	args := []*value{b.mul(a, y), y, e, scaled(0.5), b.mul(e, e), b.mulAdd(e, scaled(5.0/16), scaled(3.0/8))}
+	return b.macro(&instr{args: args, apart: true, macro: func(a *x86.Assembler, dst int, r []int, _ x86.Operand) {
+		a.Vector(x86.Vector{Op: x86.Compare, Dst: maskRegister, Middle: r[0], Last: x86.Reg(r[0]), Imm: x86.Unordered ^ x86.Negation})
+		a.Vector(x86.Vector{Op: x86.LoadVector, Dst: dst, Last: x86.Reg(r[1])})
+		a.Vector(x86.Vector{Op: x86.MulAdd.Form231, Dst: dst, Middle: r[2], Last: x86.Reg(r[3]), Mask: maskRegister})
+		a.Vector(x86.Vector{Op: x86.MulAdd.Form231, Dst: dst, Middle: r[4], Last: x86.Reg(r[5]), Mask: maskRegister})
+	}})
 }
