@@ -127,8 +127,6 @@ func (g *Graph) simplifySub(a, b *Node) *Node {
 		return g.Neg(b)
 	case b.Op == OpNeg:
 		return g.Add(a, b.Args[0])
-	case a.Op == OpNeg && !a.affine: // a sign on the outside is often dropped, as by a square
-		return g.Neg(g.Add(a.Args[0], b))
 	}
 	return nil
 }
