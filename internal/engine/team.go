@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"math"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -14,22 +15,24 @@ import (
 // team runs a stage's chunks on several cores.
 //
 // Each member has a share of the chunks, the same in every stage, so that its
-// data stays in its core's cache. It then takes over from those who lag, so a
-// member that gets no processor delays nobody. Helpers spin between stages,
+// data stays in its core's cache. The caller then takes over from those who lag,
+// so a helper that gets no processor delays nobody. Helpers spin between stages,
 // which come microseconds apart, and exit when none has come for a while.
 type team struct {
-	executor  loop.Executor
-	memory    *loop.Memory
-	runners   []loop.Runner // one a member; the caller is member 0
-	members   []member
-	serial    bool
+	executor loop.Executor
+	memory   *loop.Memory
+	runners  []loop.Runner // one a member; the caller is member 0
+	members  []member
+	serial   bool
+
+	// Helpers read the fields above and spin on task, so what the caller keeps
+	// writing lies on other cache lines.
+	_         [2]cpu.CacheLinePad
+	task      atomic.Pointer[task]
+	_         [2]cpu.CacheLinePad
 	turn      uint64 // counts the stages shared so far
 	pace      pace
 	backwards bool
-
-	_    cpu.CacheLinePad
-	task atomic.Pointer[task]
-	_    cpu.CacheLinePad
 }
 
 // task is one run of a stage.
@@ -84,7 +87,14 @@ func (t *team) run(ctx context.Context, s *plan.Stage) {
 	for k := 1; k < min(len(t.members), s.Chunks); k++ {
 		t.wake(k)
 	}
-	t.await(job, t.work(job, 0))
+	own := t.work(job, 0, 0, 0)
+	finished := func() bool { return own+t.helped(job) == s.Chunks }
+	// Looking at a helper's share slows it down, so give it a moment first.
+	if t.members[1].awake.Load() && spin(0, finished) {
+		return
+	}
+	own += t.relieve(job)
+	spin(math.MaxInt64, finished)
 }
 
 // ready reports whether to share the next stage.
@@ -117,7 +127,7 @@ func (t *team) help(k int) {
 			return
 		}
 		last = t.task.Load()
-		if n := t.work(last, k); n > 0 {
+		if n := t.work(last, k, k, 0); n > 0 {
 			t.members[k].finished.Store(last.turn<<chunkBits | uint64(n))
 		}
 	}
@@ -134,7 +144,7 @@ func spin(limit time.Duration, done func() bool) bool {
 				return true
 			}
 		}
-		if waited > limit {
+		if waited >= limit {
 			return false
 		}
 		if began.IsZero() {
@@ -145,27 +155,32 @@ func spin(limit time.Duration, done func() bool) bool {
 	}
 }
 
-// work runs the member's own chunks, and those of members who have not come or
-// are far behind. It returns how many it ran. It leaves a member's last few alone,
-// since moving a chunk to another cache takes longer than running it.
-func (t *team) work(job *task, k int) int {
+// work has member k run the chunks of an owner's share, all but those it is to
+// leave, and returns how many it ran.
+func (t *team) work(job *task, k, owner, leave int) int {
+	for ran := 0; ; ran++ {
+		chunk, ok := t.claim(job, owner, job.backwards == (k == owner), leave)
+		if !ok {
+			return ran
+		}
+		if ran == 0 {
+			t.fetch(job.stage.Gathered)
+		}
+		runChunk(job.ctx, t.runners[k], job.stage, chunk)
+	}
+}
+
+// relieve has the caller run the chunks of helpers who have not come or are far
+// behind. It leaves a helper's last few alone, since moving a chunk to another
+// cache takes longer than running it.
+func (t *team) relieve(job *task) int {
 	ran := 0
-	for step := range len(t.members) {
-		owner, leave := (k+step)%len(t.members), 0
-		if step > 0 && t.members[owner].share.Load()>>(2*chunkBits) == job.turn {
+	for owner := 1; owner < len(t.members); owner++ {
+		leave := 0
+		if t.members[owner].share.Load()>>(2*chunkBits) == job.turn {
 			leave = job.stage.Chunks/len(t.members)/2 + 1
 		}
-		for {
-			chunk, ok := t.claim(job, owner, job.backwards == (step == 0), leave)
-			if !ok {
-				break
-			}
-			if ran == 0 {
-				t.fetch(job.stage.Gathered)
-			}
-			runChunk(job.ctx, t.runners[k], job.stage, chunk)
-			ran++
-		}
+		ran += t.work(job, 0, owner, leave)
 	}
 	return ran
 }
@@ -213,15 +228,13 @@ func (t *team) claim(job *task, owner int, fromEnd bool, leave int) (int, bool) 
 	}
 }
 
-// await returns when the helpers have run all the chunks that the caller has not.
-func (t *team) await(job *task, own int) {
-	spin(1<<62, func() bool {
-		done := own
-		for k := 1; k < len(t.members) && done < job.stage.Chunks; k++ {
-			if f := t.members[k].finished.Load(); f>>chunkBits == job.turn {
-				done += int(f & chunkMask)
-			}
+// helped returns how many of a task's chunks the helpers have reported.
+func (t *team) helped(job *task) int {
+	done := 0
+	for k := 1; k < len(t.members); k++ {
+		if f := t.members[k].finished.Load(); f>>chunkBits == job.turn {
+			done += int(f & chunkMask)
 		}
-		return done == job.stage.Chunks
-	})
+	}
+	return done
 }
