@@ -24,6 +24,7 @@ type Judge struct {
 	pool            search.Pool
 	tested          []float64 // the action that Settled last saw
 	retest          int       // the round before which Settled probes no more
+	wait            int       // the rounds by which the last failed test put off the next
 }
 
 // seat is a player with its sets and its place in joint vectors.

@@ -45,10 +45,12 @@ func (s *Stats) Settled(ctx context.Context) (bool, error) {
 	}
 	status, err := p.Status(ctx)
 	if status == result.Unfinished && len(p.x) > large {
-		// Play on for ten times what the probes took, but at most as long again.
+		// Play on for ten times what the probes took, or twice the last wait, but at
+		// most as long again.
 		const probes, workPerEntry, patience = 5, 200, 10
 		rounds := probes * (1 + workPerEntry*float64(len(p.x))/s.run.Cost())
-		j.retest = p.round + int(min(patience*rounds, float64(p.round)))
+		j.wait = min(max(int(patience*rounds), 2*j.wait), p.round)
+		j.retest = p.round + j.wait
 	}
 	return status != result.Unfinished, err
 }
