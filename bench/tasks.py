@@ -5,11 +5,12 @@
 
 Words choose the tasks whose names contain one. A figure is the wall time of a
 whole process, less that of the same script without the task, best of three each.
-The second table gives the cost of a run's options as ratios.
+The second table gives the cost of a run's options as ratios of medians.
 """
 
 import argparse
 import random
+import statistics
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ import harness
 from width import separate, variant
 
 REPEATS = 3
+TURNS = 11
 
 
 class Task(NamedTuple):
@@ -90,9 +92,11 @@ def best(binary: str, script: str) -> float:
 
 def ratios(binary: str, game: str, rounds: int) -> tuple[float, float]:
     """Return the cost of default statistics over none, and of `until converged` over a count."""
-    fixed = best(binary, f"{game}\nrun {rounds}")
-    off = best(binary, f'{game}\nset regret = "off"\nrun {rounds}')
-    return fixed / off, best(binary, f"{game}\nrun {rounds} until converged") / fixed
+    scripts = [f"{game}\n{run}" for run in (f'set regret = "off"\nrun {rounds}', f"run {rounds}", f"run {rounds} until converged")]
+    # Taking turns keeps a slow spell of the machine from falling on one script.
+    turns = [[harness.gamesh(binary, script).seconds for script in scripts] for _ in range(TURNS)]
+    off, fixed, until = map(statistics.median, zip(*turns))
+    return fixed / off, until / fixed
 
 
 # Small steps keep these from converging, so that each plays all its rounds.
@@ -126,8 +130,8 @@ def main() -> None:
     print(f"\n{'':28}{'default / regret off':>22}{'until converged / count':>26}")
     for name, (game, rounds) in RUNS.items():
         if chosen(name):
-            statistics, until = ratios(args.gamesh, game, rounds)
-            print(f"{name:28}{statistics:21.2f}x{until:25.2f}x", flush=True)
+            default, until = ratios(args.gamesh, game, rounds)
+            print(f"{name:28}{default:21.2f}x{until:25.2f}x", flush=True)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ const large = 1000
 func NextTest(run *play.Run) int {
 	finest := 3
 	if len(run.Instance.Start) > large {
-		finest = 5
+		finest = 6
 	}
 	step := 1 << max(finest, bits.Len(uint(run.Rounds()))-4)
 	return (run.Rounds()/step + 1) * step
