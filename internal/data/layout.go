@@ -190,6 +190,11 @@ func (t top) isNumberedHeader(rows []record) bool {
 	return t.kind(labels[0]) == word || countsRows || counts(header[1:], 0) && (len(header) > 2 || labels[0] == "0")
 }
 
+// commaNumber matches a number with a decimal comma or one thousands separator.
+var commaNumber = regexp.MustCompile(`^[-+]?\d+,\d+$`)
+
+func notOneNumber(row record) bool { return !commaNumber.MatchString(strings.Join(row.cells, ",")) }
+
 // checkNoHeader refuses a file that seems to have no header but may have one.
 func (t top) checkNoHeader(data []record) error {
 	row := data[0]
@@ -198,6 +203,10 @@ func (t top) checkNoHeader(data []record) error {
 		short := upper.width() > 1 && upper.width() < row.width() && !t.isComment(upper)
 		if short && (t.separator != ' ' || upper.width() == row.width()-1 && len(data) > 2 && numbersRows(data)) {
 			return t.file.wrongWidth(row, upper).Hintf("name every column, or if line %d is a title, leave an empty line after it", upper.line)
+		}
+		if t.separator == ',' && len(upper.cells) == 1 && !t.isComment(upper) && !slices.ContainsFunc(data, notOneNumber) {
+			return t.file.errorAt(row.line, "%q is ambiguous: under a single heading it may be two numbers, or one with a comma in it", strings.Join(row.cells, ",")).
+				Hintf("write one number without a comma, like 1234.5, or if line %d is a title, leave an empty line after it", upper.line)
 		}
 	}
 	if len(data) < 2 || row.width() < 2 || len(data)+row.width() < 5 {

@@ -154,6 +154,8 @@ var faults = []struct{ text, column, want string }{
 	{"plant,cost,cap\nMüller, A/S,1.5,20\n", "cap", "line 2"},
 	{"a b c\n1 2 3\n4 5\n", "b", "line 3"},
 	{"cost\n1,5\n2,25\n", "cost", "line 2"},
+	{"cost\n1,5\n2,25\n", "", `line 2: "1,5" is ambiguous`},
+	{"cost\n1,234\n2,345\n", "", `line 2: "1,234" is ambiguous`},
 	{"Payoff matrix\n1 5 6\n2 7 8\n3 9 9\n", "", "line 2"},
 	{"0,1\n1.5,20.0\n3.0,1.0\n", "", "pandas"},
 	{"0,1,2\n0.5,0.25,1.0\n", "", "pandas"},
