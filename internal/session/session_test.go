@@ -55,8 +55,10 @@ func TestRepeatedCallsAddNoFormulas(t *testing.T) {
 		base := define(t, "param a = 2\n"+game)
 		plan, _, err := base.Plan(t.Context())
 		must(t, err)
+		// A method that is seldom needed is built, once, in whichever call first needs it.
+		const calls, seldom = 20, 3
 		var sizes []int
-		for k := range 6 {
+		for k := range calls {
 			s := base.Clone()
 			must(t, s.Defs.Override("a", result.Scalar(2+float64(k)/1000)))
 			_, err := s.Solve(t.Context())
@@ -72,7 +74,7 @@ func TestRepeatedCallsAddNoFormulas(t *testing.T) {
 			must(t, err)
 			sizes = append(sizes, plan.Game().Graph.Len())
 		}
-		if sizes[5] > sizes[2] {
+		if sizes = slices.Compact(sizes); len(sizes) > 1+seldom {
 			t.Errorf("%s\nthe graph's size was %v", game, sizes)
 		}
 	}

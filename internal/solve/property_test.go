@@ -149,7 +149,8 @@ func TestAConstraintForEachOfManyMembers(t *testing.T) {
 }
 
 // TestUnitsOfConstraints solves one programme in plain units, and then with each
-// action, each constraint and the payoffs in others.
+// action, each constraint and the payoffs in others. An action below 1 is found to
+// within rounding of 1, as tol is defined, and its unit magnifies that.
 func TestUnitsOfConstraints(t *testing.T) {
 	script := `
 param A = uniform(0, 1, 6, 10)
@@ -164,7 +165,7 @@ constraint c: row * (A @ y) <= row
 `
 	for seed := range 30 {
 		script += fmt.Sprintf("set seed = %d\nparam spread = 0\nsolve\nkeep plain = y\n", seed) +
-			"param spread = 6\nsolve\nassert abs(y - plain) < 1e-11\n"
+			"param spread = 6\nsolve\nassert abs(y - plain) < 1e-11 + 1e-14*max(unit)\n"
 	}
 	mustSolve(t, script)
 }
