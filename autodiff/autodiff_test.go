@@ -11,15 +11,6 @@ import (
 	"gonum.org/v1/gonum/diff/fd"
 )
 
-func eval(t *testing.T, env ir.Env, body *ir.Node, axes ...*ir.Axis) []float64 {
-	t.Helper()
-	values, err := ir.Eval(t.Context(), env, ir.Array{Axes: axes, Body: body})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return values
-}
-
 // Each entry's owner is the member on its first axis, or else one from a table.
 func TestFamilyGradientsAgreeWithDualNumbers(t *testing.T) {
 	for seed := range uint64(1500) {
@@ -37,8 +28,8 @@ func TestFamilyGradientsAgreeWithDualNumbers(t *testing.T) {
 				axes[0], owner = member, g.Iota(member)
 			}
 			gradient := autodiff.Gradient(g, loss.Node, autodiff.Target{Var: v, Axes: axes, Owner: map[*ir.Axis]*ir.Node{member: owner}})
-			members := eval(t, s.Env, owner, axes...)
-			for entry, got := range eval(t, s.Env, gradient, axes...) {
+			members := irtest.Eval(t, s.Env, owner, axes...)
+			for entry, got := range irtest.Eval(t, s.Env, gradient, axes...) {
 				want := loss.Dual(irtest.Point{At: map[*ir.Axis]int{member: int(members[entry])}, Var: v, Entry: entry}).Emag
 				if !irtest.Close(got, want, 1e-10) {
 					t.Fatalf("seed %d, %s entry %d: got %v, want %v", seed, v.Name, entry, got, want)
@@ -58,7 +49,7 @@ func TestGradientsInOnePassAgreeWithDualNumbers(t *testing.T) {
 		}
 		for k, gradient := range autodiff.Gradients(s.Graph, loss.Node, targets) {
 			v := targets[k].Var
-			for entry, got := range eval(t, s.Env, gradient, targets[k].Axes...) {
+			for entry, got := range irtest.Eval(t, s.Env, gradient, targets[k].Axes...) {
 				want := loss.Dual(irtest.Point{At: map[*ir.Axis]int{}, Var: v, Entry: entry}).Emag
 				if !irtest.Close(got, want, 1e-10) {
 					t.Fatalf("seed %d, %s entry %d: got %v, want %v", seed, v.Name, entry, got, want)
@@ -91,9 +82,9 @@ func TestDerivativesAgreeWithFiniteDifferences(t *testing.T) {
 				for entry, d := range s.Env[direction] {
 					moved[v][entry] += h * d
 				}
-				return eval(t, moved, pair[0])[0]
+				return irtest.Eval(t, moved, pair[0])[0]
 			}, 0, &fd.Settings{Formula: fd.Central, Step: 1e-6})
-			if got := eval(t, s.Env, pair[1])[0]; !irtest.Close(got, want, 1e-6) {
+			if got := irtest.Eval(t, s.Env, pair[1])[0]; !irtest.Close(got, want, 1e-6) {
 				t.Fatalf("seed %d, derivative %d: got %v, want %v", seed, k, got, want)
 			}
 		}
@@ -120,7 +111,7 @@ func TestKinks(t *testing.T) {
 		{"released", autodiff.Release(g)(g.Sum(g.Mul(entry, g.Apply(ir.OpGiven, entry)), j)), []float64{1, 2, 3}, []float64{2, 4, 6}},
 	} {
 		gradient := autodiff.Gradient(g, c.loss, autodiff.Target{Var: x, Axes: []*ir.Axis{j}})
-		if got := eval(t, ir.Env{x: c.at}, gradient, j); !slices.Equal(got, c.want) {
+		if got := irtest.Eval(t, ir.Env{x: c.at}, gradient, j); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}
 	}
@@ -135,7 +126,7 @@ func TestRunningProductsWithZeros(t *testing.T) {
 		loss := g.Sum(g.Reduce(ir.OpMul, g.Select(g.LessEq(g.Iota(j), g.Iota(i)), g.At(x, j), g.Const(1)), j), i)
 		want := make([]float64, n)
 		copy(want, []float64{3, 4, 2, 6})
-		if got := eval(t, ir.Env{x: at}, autodiff.Gradient(g, loss, autodiff.Target{Var: x, Axes: []*ir.Axis{j}}), j); !slices.Equal(got, want) {
+		if got := irtest.Eval(t, ir.Env{x: at}, autodiff.Gradient(g, loss, autodiff.Target{Var: x, Axes: []*ir.Axis{j}}), j); !slices.Equal(got, want) {
 			t.Errorf("n = %d: got %v", n, got)
 		}
 	}

@@ -17,13 +17,7 @@ func alone(t *testing.T, g *ir.Graph, env ir.Env, x *ir.Var, member *ir.Axis, lo
 	for k, v := range env[x] {
 		env[alt] = append(env[alt], 0.3*float64(k%5)-v/2)
 	}
-	eval := func(env ir.Env, n *ir.Node) []float64 {
-		values, err := ir.Eval(t.Context(), env, ir.Array{Axes: []*ir.Axis{member}, Body: n})
-		if err != nil {
-			t.Fatal(err)
-		}
-		return values
-	}
+	eval := func(env ir.Env, n *ir.Node) []float64 { return irtest.Eval(t, env, n, member) }
 	own := played.OwnLoss(p)
 	deviation := played.Deviation(p, own, map[*ir.Var]*ir.Var{x: alt})
 	change, before := eval(env, g.Sub(deviation, own)), eval(env, loss)

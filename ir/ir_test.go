@@ -12,21 +12,12 @@ import (
 	"github.com/gamesh/gamesh/result"
 )
 
-func eval(t *testing.T, env ir.Env, body *ir.Node, axes ...*ir.Axis) []float64 {
-	t.Helper()
-	values, err := ir.Eval(t.Context(), env, ir.Array{Axes: axes, Body: body})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return values
-}
-
 func TestSimplifiedFormulasAgreeWithNestedLoops(t *testing.T) {
 	for seed := range uint64(3000) {
 		s := irtest.New(seed, 1, 3, 4, 4)
 		axes := []*ir.Axis{s.Axis(), s.Axis()}
 		f := s.Formula(1+int(seed%4), axes...)
-		got := eval(t, s.Env, f.Node, axes...)
+		got := irtest.Eval(t, s.Env, f.Node, axes...)
 		irtest.Each(axes, func(entry int, at map[*ir.Axis]int) {
 			if want := f.Dual(irtest.Point{At: at}).Real; !irtest.Close(got[entry], want, 1e-11) {
 				t.Fatalf("seed %d, entry %d: got %v, want %v", seed, entry, got[entry], want)
@@ -47,7 +38,7 @@ func TestEmptySumIsZeroWhereItsFactorIsUndefined(t *testing.T) {
 	g := ir.NewGraph()
 	x, i, j := g.NewVar("x", 3), g.NewAxis("i", 3), g.NewAxis("j", 3)
 	mean := g.Sum(g.Where(g.Less(g.Iota(j), g.Iota(i)), g.Div(g.At(x, j), g.Iota(i))), j)
-	if got := eval(t, ir.Env{x: {2, 4, 9}}, mean, i); !slices.Equal(got, []float64{0, 2, 3}) {
+	if got := irtest.Eval(t, ir.Env{x: {2, 4, 9}}, mean, i); !slices.Equal(got, []float64{0, 2, 3}) {
 		t.Errorf("means of the entries before each: got %v", got)
 	}
 }
@@ -56,11 +47,11 @@ func TestLevelProjectsOntoTheSimplex(t *testing.T) {
 	g := ir.NewGraph()
 	y, group, e, k := g.NewVar("y", 6), g.NewVar("group", 6), g.NewAxis("e", 6), g.NewAxis("k", 2)
 	env := ir.Env{y: {0.9, 0.5, -2, 3, 0.1, 1}, group: {0, 0, 0, 1, 0, 1}}
-	if got := eval(t, env, g.Reduce(ir.OpLevel, g.At(y, e), e)); got[0] != 2 {
+	if got := irtest.Eval(t, env, g.Reduce(ir.OpLevel, g.At(y, e), e)); got[0] != 2 {
 		t.Errorf("level of all: got %v, want 2", got)
 	}
 	own := g.Select(g.Equal(g.At(group, e), g.Iota(k)), g.At(y, e), g.Const(math.Inf(-1)))
-	if got := eval(t, env, g.Reduce(ir.OpLevel, own, e), k); !irtest.Close(got[0], 0.2, 1e-15) || got[1] != 2 {
+	if got := irtest.Eval(t, env, g.Reduce(ir.OpLevel, own, e), k); !irtest.Close(got[0], 0.2, 1e-15) || got[1] != 2 {
 		t.Errorf("level of each group: got %v, want [0.2 2]", got)
 	}
 }

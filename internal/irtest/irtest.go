@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"testing"
 
 	"github.com/gamesh/gamesh/ir"
 	"gonum.org/v1/gonum/num/dual"
@@ -226,6 +227,16 @@ func (s *Source) reduction(depth int, scope []*ir.Axis) Formula {
 		}
 		return fold.outer.dual(total)
 	}}
+}
+
+// Eval returns a formula's entries along the axes, and fails the test on an error.
+func Eval(t testing.TB, env ir.Env, body *ir.Node, axes ...*ir.Axis) []float64 {
+	t.Helper()
+	values, err := ir.Eval(t.Context(), env, ir.Array{Axes: axes, Body: body})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return values
 }
 
 // Close reports whether two numbers agree to a tolerance that is relative for
